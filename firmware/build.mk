@@ -24,10 +24,12 @@ LWIP_FILES := $(addprefix src/core/,def.c inet_chksum.c init.c ip.c mem.c memp.c
 
 # The linker script tells components apart by the folder under objects/.
 FIRMWARE_OBJ := $(FIRMWARE_BUILD)/objects
-FIRMWARE_OBJECTS := $(patsubst %.c,$(FIRMWARE_OBJ)/%.o,$(FIRMWARE_SRC) $(ENGINE_SRC) \
+FIRMWARE_OBJECTS := $(patsubst %.c,$(FIRMWARE_OBJ)/%.o,$(FIRMWARE_SRC) \
+    $(filter-out protocol/algorithms/%,$(ENGINE_SRC)) \
     $(addprefix freertos/,$(FREERTOS_FILES)) $(addprefix lwip/,$(LWIP_FILES)) \
     $(patsubst $(LIBTOMMATH_DIR)/%,libtommath/%,$(CRYPTO_SRC:$(LIBTOMCRYPT_DIR)/%=libtomcrypt/%)))
 FIRMWARE_RULES := firmware/build.mk gateway/engine.mk
+include firmware/backend.mk
 
 .PHONY: firmware firmware-tidy FORCE
 
@@ -69,7 +71,7 @@ $(FIRMWARE_BUILD)/tables/%.c: FORCE
 .PRECIOUS: $(FIRMWARE_BUILD)/tables/%.c $(FIRMWARE_OBJ)/protocol/tables/%.o
 $(FIRMWARE_BUILD)/ferrule.elf: $(FIRMWARE_OBJECTS)
 $(FIRMWARE_BUILD)/%.elf: $(FIRMWARE_OBJECTS) $(FIRMWARE_OBJ)/protocol/tables/%.o \
-        firmware/chip/stm32h753.ld
+        firmware/chip/stm32h753.ld $(FIRMWARE_BUILD)/backend
 	$(CROSS)gcc $(FIRMWARE_CPU) -nostartfiles -T firmware/chip/stm32h753.ld \
 	    -Wl,--gc-sections,--fatal-warnings,-Map=$(@:.elf=.map) $(filter %.o,$^) -o $@
 

@@ -6,7 +6,8 @@ DEFAULT_SUITES := aes128-gcm aes256-gcm aes128-gmac aes256-gmac chacha20-poly130
 SUITE_TABLE = $(PYTHON) -m ferrule.suite_table
 SUITE_TOOLS := $(addprefix host-tools/ferrule/,algorithms.py suites.py suite_table.py)
 
-ENGINE_SRC := $(wildcard protocol/*.c protocol/algorithms/*.c gateway/*.c)
+include protocol/algorithms/backends.mk
+ENGINE_SRC := $(wildcard protocol/*.c gateway/*.c) $(ALGORITHMS.host)
 
 LIBTOMCRYPT_FILES := $(shell grep -o '"[a-z0-9_/*]*\.c"' protocol/algorithms.toml | tr -d '"') \
     math/ltm_desc.c math/multi.c misc/zeromem.c misc/crypt/crypt_ltc_mp_descriptor.c \

@@ -5,7 +5,7 @@
 #     CHIP       the folder of the chip's files
 #     MACHINE    the compiler's options for that processor
 #     WITHOUT    sources that are not needed, from protocol/ or LibTomCrypt's src/
-#     PUBLIC_KEY if those cases are
+#     PUBLIC_KEY if LibTomCrypt's cases of that kind are
 #
 # The archive is thin, so that a link map names the source of each function.
 
@@ -21,8 +21,8 @@ LTC := $(LIBTOMCRYPT_DIR)/src
 
 COMMON_SRC := gateway/crc32.c firmware/bench/cases/case.c
 SYMMETRIC_SRC := $(addprefix protocol/,suite.c padding.c secret.c) \
-    $(filter-out %/p256.c,$(wildcard protocol/algorithms/*.c)) \
-    $(addprefix firmware/bench/cases/,symmetric.c empty_mac.c xxtea_blocks.c) \
+    $(ALGORITHMS.$(CPU)) \
+    $(addprefix firmware/bench/cases/,symmetric.c empty_mac.c xxtea_blocks.c p256.c) \
     $(filter-out $(LTC)/pk/% $(LTC)/math/% $(LIBTOMMATH_DIR)/%,$(CRYPTO_SRC))
 PUBLIC_KEY_SRC := $(addprefix firmware/bench/cases/,public_key.c ecc.c rsa.c) \
     $(wildcard $(addprefix $(LTC)/,pk/ecc/*.c pk/pkcs1/*.c pk/asn1/der/*/*.c \
@@ -51,8 +51,8 @@ COMMON_SRC += firmware/chip/clocks.c firmware/chip/pins.c firmware/drivers/cryp.
 endif
 
 COMPILE = $(COMPILER) $(BENCH_CPPFLAGS) -std=c11 -ffunction-sections -fdata-sections $(FLAGS)
-objects = $(patsubst %.c,$(OUT)/%.o,$(patsubst $(LIBTOMMATH_DIR)/%,libtommath/%, \
-    $(patsubst $(LTC)/%,libtomcrypt/%,$1)))
+objects = $(patsubst %,$(OUT)/%.o,$(patsubst $(LIBTOMMATH_DIR)/%,libtommath/%, \
+    $(patsubst $(LTC)/%,libtomcrypt/%,$(basename $1))))
 UNNEEDED := $(wildcard $(addprefix protocol/,$(WITHOUT)) $(addprefix $(LTC)/,$(WITHOUT)))
 OBJECTS := $(call objects,$(COMMON_SRC) $(filter-out $(UNNEEDED),$(SYMMETRIC_SRC)) \
     $(if $(PUBLIC_KEY),$(filter-out $(SYMMETRIC_SRC),$(PUBLIC_KEY_SRC)) \
@@ -64,6 +64,9 @@ define compile
 endef
 
 $(OUT)/%.o: %.c $(RULES)
+	$(call compile,-Wall -Wextra -Werror)
+
+$(OUT)/%.o: %.S $(RULES)
 	$(call compile,-Wall -Wextra -Werror)
 
 $(OUT)/libtomcrypt/%.o: $(LTC)/%.c $(RULES)

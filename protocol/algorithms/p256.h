@@ -1,9 +1,12 @@
-/* ECDH on NIST P-256, on LibTomCrypt and LibTomMath. All but the first function call malloc(), and
- * return false if it fails. The time of a multiplication depends on the scalar. */
+/* ECDH on NIST P-256. The tuned back end uses no heap, and neither branches on a private key nor
+ * indexes by one. LibTomCrypt's does all three, and returns false if malloc() fails. */
 #ifndef FRL_P256_H
 #define FRL_P256_H
 
 #include "protocol/base.h"
+
+/* Of the group, big-endian. */
+extern const uint8_t frl_p256_order[FRL_PRIVATE_KEY_SIZE];
 
 /* Whether the scalar is between 1 and the group's order. */
 FRL_MUST_CHECK bool frl_p256_private_key_valid(const uint8_t key[FRL_PRIVATE_KEY_SIZE]);

@@ -7,7 +7,9 @@
 #include "protocol/algorithms/acorn128.h"
 #include "protocol/algorithms/ascon-aead128.h"
 #include "protocol/algorithms/block.h"
+#include "protocol/algorithms/p256.h"
 #include "protocol/algorithms/poly1305-aes.h"
+#include "protocol/algorithms/tuned/p256-field.h"
 #include "protocol/algorithms/umac.h"
 #include "protocol/algorithms/xxtea.h"
 #include "tests/algorithms/fields.h"
@@ -165,6 +167,33 @@ static bool run_acorn(job *work)
     return true;
 }
 
+/* The three that follow answer in the place of the ICV. */
+
+static bool run_p256_key(job *work)
+{
+    return frl_p256_public_key(work->key, work->icv);
+}
+
+static bool run_p256_ecdh(job *work)
+{
+    return frl_p256_ecdh(work->key, work->message.in, work->icv);
+}
+
+/* The sum, the difference and the product, each in the place of an operand. */
+static bool run_p256_field(job *work)
+{
+    frl_element a;
+    frl_element b;
+    memcpy(&a, work->key, sizeof a);
+    memcpy(&b, work->message.in, sizeof b);
+    frl_element results[] = {a, b, a};
+    frl_p256_add(&results[0], &results[0], &b);
+    frl_p256_subtract(&results[1], &a, &results[1]);
+    frl_p256_multiply(&results[2], &results[2], &b);
+    memcpy(work->icv, results, sizeof results);
+    return true;
+}
+
 static const struct {
     const char *name;
     bool (*run)(job *work);
@@ -182,6 +211,9 @@ static const struct {
     {"poly1305-aes", run_poly1305_aes, NULL},
     {"ascon-aead128", run_ascon, NULL},
     {"acorn128", run_acorn, NULL},
+    {"p256-key", run_p256_key, NULL},
+    {"p256-ecdh", run_p256_ecdh, NULL},
+    {"p256-field", run_p256_field, NULL},
 };
 
 static bool run(frl_span name, job *work)

@@ -16,7 +16,8 @@ from tests.algorithms.case import Case, brief
 BUILD = paths.root() / "build/algorithms"
 # build.mk has the same two lists.
 TARGETS = ["host-sanitized", "m7-O2", "m3-Os"]
-FULL_TARGETS = ["host-plain", "m7-Os", "m3-O2"]
+FULL_TARGETS = ["host-plain", "m7-Os", "m4-O2", "m3-O2"]
+REFERENCE = "m7-reference"
 TIMEOUT_SECONDS = 300
 STALE = b"\xa5"
 
@@ -24,7 +25,7 @@ every_target = pytest.mark.parametrize(
     "target", TARGETS + [pytest.param(target, marks=pytest.mark.full) for target in FULL_TARGETS]
 )
 
-CPUS = {"m3": arm.UC_CPU_ARM_CORTEX_M3, "m7": arm.UC_CPU_ARM_CORTEX_M7}
+CPUS = {cpu: getattr(arm, f"UC_CPU_ARM_CORTEX_{cpu.upper()}") for cpu in ("m3", "m4", "m7")}
 FLASH_SIZE = 1 << 20
 RETURN = FLASH_SIZE - 4
 RAM = 0x2000_0000  # data, then the heap
@@ -78,6 +79,29 @@ def run(target, requests, program=None):
 
 def field(data):
     return len(data).to_bytes(4, "big") + data
+
+
+@dataclass(frozen=True)
+class Call:
+    """An operation of the probe that has no suite, and answers with `room` bytes."""
+
+    operation: str
+    key: bytes
+    room: int
+    text: bytes = b""
+
+    def request(self, placement):
+        buffers = self.key, b"", b"", self.text, b"", STALE * self.room
+        head = field(self.operation.encode()) + field(b"aes128-gcm") + bytes([False, True])
+        return head + b"".join(bytes([placement.randrange(8)]) + field(data) for data in buffers)
+
+
+def call(target, calls):
+    """The answer to each, or None if it is refused."""
+    calls, placement = list(calls), random.Random(target)
+    replies = io.BytesIO(run(target, b"".join(each.request(placement) for each in calls)))
+    read = [(replies.read(1 + len(each.text))[0], replies.read(each.room)) for each in calls]
+    return [answer if succeeded else None for succeeded, answer in read]
 
 
 @dataclass

@@ -114,7 +114,6 @@ def test_the_footprint_adds_up_to_what_binutils_count(elf):
         "gateway",
         "firmware",
         "libtomcrypt",
-        "libtommath",
         "freertos",
         "lwip",
     ):

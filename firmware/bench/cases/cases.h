@@ -9,6 +9,14 @@ typedef struct {
     size_t key_size;
 } frl_bench_keyed_cipher;
 
+/* Two functions that behave as those of protocol/algorithms/p256.h. */
+typedef struct {
+    bool (*public_key)(const uint8_t *private_key, uint8_t *public_key);
+    bool (*ecdh)(const uint8_t *private_key, const uint8_t *public_key, uint8_t *secret);
+} frl_bench_agreement;
+
+extern const frl_bench_agreement frl_bench_agreement_p256;
+
 /* XXTEA in blocks of 16 bytes. */
 extern const frl_cipher frl_bench_cipher_xxtea;
 
@@ -18,6 +26,7 @@ extern const frl_mac frl_bench_mac_empty;
 void frl_bench_ecb(const void *subject);   /* frl_bench_keyed_cipher */
 void frl_bench_mac(const void *subject);   /* frl_mac */
 void frl_bench_suite(const void *subject); /* frl_suite */
+void frl_bench_p256(const void *subject);  /* frl_bench_agreement */
 
 /* These take an int, the bits of the key. */
 void frl_bench_ecdh(const void *subject);

@@ -111,7 +111,7 @@ def _unneeded(plans: Sequence[Plan]) -> list[str]:
 
 def _settings(plans: Sequence[Plan], chip: Chip | None = None, opt: str = "") -> dict[str, str]:
     settings = {"WITHOUT": " ".join(_unneeded(plans)), "CPU": "host"}
-    if any(plan.kind == "public-key" for plan in plans):
+    if any(plan.needs_libtommath for plan in plans):
         settings["PUBLIC_KEY"] = "yes"
     if chip:
         settings |= {"CPU": chip.cpu, "OPT": opt, "CHIP": chip.folder}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ferrule import algorithms, suite_table, suites
 from ferrule.algorithms import Cipher, Mac, symbol
 from ferrule.bench.chips import Chip
-from ferrule.bench.results import CRYP, OURS, Kind
+from ferrule.bench.results import CRYP, OURS, REFERENCE, Kind
 from ferrule.errors import BadInput
 from ferrule.suites import Suite
 
@@ -51,6 +51,10 @@ class Plan:
     """The names besides its own by which --only selects it."""
     reference: "Plan | None" = None
     """What gives the answer, if the host cannot run this."""
+
+    @property
+    def needs_libtommath(self) -> bool:
+        return self.kind == "public-key" and self.run != "frl_bench_p256"
 
     @property
     def name(self) -> str:
@@ -127,11 +131,25 @@ def _public_key(name: str, run: str, bits: int, roots: Iterable[str], *parts: st
     )
 
 
+def _p256() -> Plan:
+    return Plan(
+        algorithm="ecdh-p256",
+        kind="public-key",
+        run="frl_bench_p256",
+        subject="&frl_bench_agreement_p256",
+        roots=("frl_p256_public_key", "frl_p256_ecdh"),
+        parts=frozenset({"ecdh", "p256"}),
+    )
+
+
 def _public_keys() -> Iterator[Plan]:
+    ours = _p256()
+    yield ours
     for curve, bits in _CURVES.items():
         for scheme, functions in _ECC_SCHEMES.items():
             roots = ("frl_bench_ecc_math", "ecc_make_key", "ecc_free", *functions)
-            yield _public_key(f"{scheme}-{curve}", scheme, bits, roots, scheme, curve)
+            plan = _public_key(f"{scheme}-{curve}", scheme, bits, roots, scheme, curve)
+            yield replace(plan, implementation=REFERENCE) if plan.name == ours.name else plan
     for bits in (1024, 2048):
         rsa, roots = f"rsa{bits}", ("frl_bench_rsa_math", "rsa_make_key", "rsa_free")
         yield _public_key(rsa, "rsa", bits, roots, "rsa")

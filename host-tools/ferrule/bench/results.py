@@ -36,6 +36,7 @@ COLUMNS = "cpu,opt,implementation,algorithm,operation,bytes,instructions,cycles,
 LENGTHS = (8, 16, 32, 64, 128, 256, 512, 1024, 1440)
 OURS = "ferrule"
 CRYP = "ferrule-cryp"
+REFERENCE = "libtomcrypt"
 
 Kind = Literal["cipher", "mode", "mac", "suite", "public-key"]
 Basis = Literal["counted", "estimated", "sampled", "measured"]

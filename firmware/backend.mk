@@ -1,0 +1,18 @@
+# The firmware's algorithms: `make firmware BACKEND=libtomcrypt` links the reference in place of the
+# tuned ones. Both back ends keep their objects in the same folder.
+
+BACKEND := tuned
+ifneq ($(words $(BACKEND)) $(filter $(BACKENDS),$(BACKEND)),1 $(BACKEND))
+$(error BACKEND is '$(BACKEND)', which is not one of: $(BACKENDS))
+endif
+
+FIRMWARE_OBJECTS += $(patsubst %,$(FIRMWARE_OBJ)/%.o, \
+    $(basename $(call algorithm-sources,$(BACKEND),m7)))
+
+$(FIRMWARE_OBJ)/%.o: %.S $(FIRMWARE_RULES)
+	$(call firmware_compile,$(WARNINGS))
+
+# The file is rewritten, and the images are linked again, only when the back end has changed.
+$(FIRMWARE_BUILD)/backend: FORCE
+	mkdir -p $(@D)
+	echo $(BACKEND) | cmp -s - $@ || echo $(BACKEND) >$@

@@ -1,0 +1,20 @@
+# Which files implement the algorithms. protocol/algorithms/ itself is the reference, on LibTomCrypt.
+# A file in one of these folders takes the place of any earlier file of its name:
+#
+#     tuned/     C for any processor
+#     thumb2/    for the Cortex-M3, M4 and M7
+#     umaal/     for the M4 and M7, which have that instruction
+
+BACKENDS := tuned libtomcrypt
+
+algorithm-files = $(wildcard $(addprefix protocol/algorithms/$1,*.c *.S))
+overlay = $(filter-out $(foreach name,$(basename $(notdir $2)),%/$(name).c %/$(name).S),$1) $2
+
+ALGORITHMS.reference := $(call algorithm-files,)
+ALGORITHMS.host := $(call overlay,$(ALGORITHMS.reference),$(call algorithm-files,tuned/))
+ALGORITHMS.m3 := $(call overlay,$(ALGORITHMS.host),$(call algorithm-files,thumb2/))
+ALGORITHMS.m4 := $(call overlay,$(ALGORITHMS.m3),$(call algorithm-files,umaal/))
+ALGORITHMS.m7 := $(ALGORITHMS.m4)
+
+# $(call algorithm-sources,BACKEND,CPU), where CPU is host, m3, m4 or m7.
+algorithm-sources = $(ALGORITHMS.$(if $(filter libtomcrypt,$1),reference,$2))
