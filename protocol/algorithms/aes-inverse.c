@@ -14,7 +14,7 @@ static bool init(void *context, const uint8_t *key, size_t key_size)
     return rijndael_setup(key, (int)key_size, 0, context) == CRYPT_OK;
 }
 
-/* Both copies lay out the forward schedule alike, and every image has the first one's code. */
+/* Both copies lay out the forward schedule alike, and the first one's code is the faster. */
 static void encrypt(const void *context, const uint8_t *in, uint8_t *out)
 {
     (void)rijndael_enc_ecb_encrypt(in, out, (void *)context); /* fails only for a null pointer */
@@ -25,16 +25,11 @@ static void decrypt(const void *context, const uint8_t *in, uint8_t *out)
     (void)rijndael_ecb_decrypt(in, out, (void *)context);
 }
 
-static bool self_test(const frl_cipher *cipher)
-{
-    return frl_cipher_aes.self_test(cipher);
-}
-
 const frl_cipher frl_cipher_aes_invertible = {
     .context_size = sizeof(struct rijndael_key),
     .block_size = 16,
     .init = init,
     .encrypt = encrypt,
-    .self_test = FRL_SELF_TEST(self_test),
+    .self_test = FRL_SELF_TEST(frl_aes_self_test),
     .decrypt = decrypt,
 };

@@ -1,25 +1,10 @@
-/* LibTomCrypt touches only its own member of symmetric_key, so the context is just that member:
- * the whole union would take 4 KB. */
+/* What both back ends of AES share. The cipher is in aes-core.c. */
 #include "protocol/algorithms/aes.h"
-
-#include <tomcrypt.h>
 
 #include "protocol/algorithms/block.h"
 
-_Static_assert(sizeof(struct rijndael_key) <= FRL_AES_CONTEXT_MAX, "the key schedule has grown");
-
-static bool init(void *context, const uint8_t *key, size_t key_size)
-{
-    return rijndael_enc_setup(key, (int)key_size, 0, context) == CRYPT_OK;
-}
-
-static void encrypt(const void *context, const uint8_t *in, uint8_t *out)
-{
-    (void)rijndael_enc_ecb_encrypt(in, out, (void *)context); /* fails only for a null pointer */
-}
-
 /* FIPS 197, appendices C.1 to C.3. */
-static bool self_test(const frl_cipher *cipher)
+bool frl_aes_self_test(const frl_cipher *cipher)
 {
     static const uint8_t expected[][16] = {
         "\x69\xc4\xe0\xd8\x6a\x7b\x04\x30\xd8\xcd\xb7\x80\x70\xb4\xc5\x5a",
@@ -38,6 +23,3 @@ static bool self_test(const frl_cipher *cipher)
     }
     return passed;
 }
-
-const frl_cipher frl_cipher_aes = {sizeof(struct rijndael_key), 16,  init, encrypt,
-                                   FRL_SELF_TEST(self_test),    NULL};

@@ -10,4 +10,6 @@ enum {
 
 extern const frl_cipher frl_cipher_aes;
 
+bool frl_aes_self_test(const frl_cipher *cipher);
+
 #endif

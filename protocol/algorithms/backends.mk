@@ -16,5 +16,8 @@ ALGORITHMS.m3 := $(call overlay,$(ALGORITHMS.host),$(call algorithm-files,thumb2
 ALGORITHMS.m4 := $(call overlay,$(ALGORITHMS.m3),$(call algorithm-files,umaal/))
 ALGORITHMS.m7 := $(ALGORITHMS.m4)
 
+# Options of $(SUITE_TABLE) for a Cortex-M that has no crypto unit and no cache before its RAM.
+THUMB2_BACKENDS := --backend aes-gcm=frl_mode_aes_gcm --backend aes-gmac=frl_mode_aes_gmac
+
 # $(call algorithm-sources,BACKEND,CPU), where CPU is host, m3, m4 or m7.
 algorithm-sources = $(ALGORITHMS.$(if $(filter libtomcrypt,$1),reference,$2))

@@ -1,53 +1,19 @@
-/* ChaCha20-Poly1305 (RFC 8439). LibTomCrypt's `done` wipes the key from its state, and a state
- * reused after that leaves plaintext, so the context is the key and each message has a new state.
- */
-#include <tomcrypt.h>
+/* What both back ends of ChaCha20-Poly1305 share. The context is the key. */
+#include "protocol/algorithms/chacha20-poly1305.h"
 
 #include "protocol/algorithms/known_answer.h"
-#include "protocol/secret.h"
-
-enum {
-    KEY_SIZE = 32
-};
 
 static size_t context_size(const frl_suite *suite)
 {
     (void)suite;
-    return KEY_SIZE;
+    return FRL_CHACHA20_KEY_SIZE;
 }
 
 static bool init(const frl_suite *suite, void *context, const uint8_t *key)
 {
     (void)suite;
-    memcpy(context, key, KEY_SIZE);
+    memcpy(context, key, FRL_CHACHA20_KEY_SIZE);
     return true;
-}
-
-/* The library pads the associated data as it starts on the message, which it skips if empty. */
-static bool transform(chacha20poly1305_state *state, frl_direction direction,
-                      const frl_message *message)
-{
-    static const uint8_t zeros[16];
-    if (message->size == 0) {
-        return poly1305_process(&state->poly, zeros, -message->aad_size % 16) == CRYPT_OK;
-    }
-    return (direction == FRL_SEAL ? chacha20poly1305_encrypt : chacha20poly1305_decrypt)(
-               state, message->in, message->size, message->out) == CRYPT_OK;
-}
-
-static bool crypt(const frl_suite *suite, const void *context, frl_direction direction,
-                  const frl_message *message, uint8_t icv[FRL_ICV_SIZE])
-{
-    (void)suite;
-    chacha20poly1305_state state;
-    unsigned long icv_size = FRL_ICV_SIZE;
-    bool done = chacha20poly1305_init(&state, context, KEY_SIZE) == CRYPT_OK &&
-                chacha20poly1305_setiv(&state, message->nonce, FRL_NONCE_SIZE) == CRYPT_OK &&
-                chacha20poly1305_add_aad(&state, message->aad, message->aad_size) == CRYPT_OK &&
-                transform(&state, direction, message) &&
-                chacha20poly1305_done(&state, icv, &icv_size) == CRYPT_OK;
-    frl_wipe(&state, sizeof state);
-    return done;
 }
 
 /* RFC 8439, 2.8.2. */
@@ -77,5 +43,5 @@ static bool self_test(const frl_suite *suite)
     return frl_known_answer_holds(suite, &answer);
 }
 
-const frl_mode frl_mode_chacha20_poly1305 = {true, context_size, init, crypt,
+const frl_mode frl_mode_chacha20_poly1305 = {true, context_size, init, frl_chacha20_poly1305,
                                              FRL_SELF_TEST(self_test)};

@@ -1,16 +1,16 @@
 #include "protocol/algorithms/hmac-sha1.h"
 
-#include <tomcrypt.h>
-
 enum {
     SHA1_SIZE = 20
 };
 
-const frl_hash frl_hash_sha1 = {SHA1_SIZE, sha1_init, sha1_process, sha1_done};
+/* FIPS 180-4, 5.3.1. */
+static const frl_hash sha1 = {
+    SHA1_SIZE, frl_sha1_compress, {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0}};
 
 static bool init(void *context, const uint8_t *key)
 {
-    frl_hmac_start(&frl_hash_sha1, context, (frl_span){key, SHA1_SIZE});
+    frl_hmac_start(&sha1, context, (frl_span){key, SHA1_SIZE});
     return true;
 }
 
@@ -19,7 +19,7 @@ static void compute(const void *context, const frl_message *message, const uint8
 {
     const frl_span parts[] = {{message->aad, message->aad_size}, {data, message->size}};
     uint8_t mac[SHA1_SIZE];
-    frl_hmac_parts(&frl_hash_sha1, context, parts, FRL_COUNT(parts), mac);
+    frl_hmac_parts(&sha1, context, parts, FRL_COUNT(parts), mac);
     memcpy(icv, mac, FRL_ICV_SIZE);
 }
 
@@ -31,7 +31,7 @@ static bool self_test(void)
     const frl_span text = FRL_TEXT("what do ya want for nothing?");
     frl_hmac_key key;
     uint8_t icv[FRL_ICV_SIZE];
-    frl_hmac_start(&frl_hash_sha1, &key, FRL_TEXT("Jefe"));
+    frl_hmac_start(&sha1, &key, FRL_TEXT("Jefe"));
     compute(&key, &(frl_message){.size = text.size}, text.data, icv);
     return memcmp(icv, expected, sizeof icv) == 0;
 }

@@ -5,7 +5,6 @@
 #include "protocol/algorithms/hmac.h"
 #include "protocol/suite.h"
 
-extern const frl_hash frl_hash_sha1;
 extern const frl_mac frl_mac_hmac_sha1;
 
 #endif

@@ -1,16 +1,24 @@
-/* HMAC (RFC 2104) on LibTomCrypt's SHA-1 or SHA-256. Its own HMAC allocates for every message. */
+/* HMAC (RFC 2104) on SHA-1 or SHA-256. LibTomCrypt's own allocates for every message. */
 #ifndef FRL_HMAC_H
 #define FRL_HMAC_H
 
 #include "protocol/cursor.h"
 
-union Hash_state;
+enum {
+    FRL_HASH_BLOCK_SIZE = 64,
+    FRL_HASH_WORDS = FRL_HASH_SIZE / 4,
+};
+
+/* Adds one or more blocks, at any alignment, to a hash's state. */
+typedef void frl_compression(uint32_t *state, const uint8_t *data, size_t blocks);
+
+frl_compression frl_sha1_compress;
+frl_compression frl_sha256_compress;
 
 typedef struct {
     size_t size; /* of the digest, and of the state between blocks */
-    int (*init)(union Hash_state *state);
-    int (*process)(union Hash_state *state, const unsigned char *data, unsigned long size);
-    int (*done)(union Hash_state *state, unsigned char *out);
+    frl_compression *compress;
+    uint32_t initial[FRL_HASH_WORDS];
 } frl_hash;
 
 /* The hash's state after each of the two key blocks, which halves the cost of a short message. */

@@ -20,6 +20,7 @@ _WHOLE_SUITES = (
     "xxtea+hmac-sha1",
 )
 _CRYP_BACKENDS = {"aes-gcm": "frl_mode_cryp_gcm", "aes-gmac": "frl_mode_cryp_gmac"}
+_THUMB2_BACKENDS = {"aes-gcm": "frl_mode_aes_gcm", "aes-gmac": "frl_mode_aes_gmac"}
 _EMPTY_MAC = "frl_bench_mac_empty"
 _CURVES = {"secp160r1": 160, "secp224r1": 224, "p256": 256}
 _ECC_SCHEMES = {
@@ -113,11 +114,12 @@ def _suite(suite: Suite, backends: dict[str, str]) -> Plan:
 
 
 def _implementations(suite: Suite, chip: Chip) -> Iterator[Plan]:
-    software = _suite(suite, {})
-    yield software
+    portable = _suite(suite, {})
+    tuned = _suite(suite, _THUMB2_BACKENDS)
+    yield portable if tuned == portable else replace(tuned, reference=portable)
     on_cryp = _suite(suite, _CRYP_BACKENDS)
-    if chip.cryp and on_cryp != software:
-        yield replace(on_cryp, implementation=CRYP, hardware=True, reference=software)
+    if chip.cryp and on_cryp != portable:
+        yield replace(on_cryp, implementation=CRYP, hardware=True, reference=portable)
 
 
 def _public_key(name: str, run: str, bits: int, roots: Iterable[str], *parts: str) -> Plan:
