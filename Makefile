@@ -34,6 +34,9 @@ LIBTOMMATH_DIR ?= .deps/libtommath
 CMSIS_DIR ?= .deps/cmsis
 STM32_METAPAC_DIR ?= .deps/stm32-metapac
 ASCON_AEAD_DIR ?= .deps/ascon-aead
+WOLFSSL_DIR ?= .deps/wolfssl
+MBEDTLS_DIR ?= .deps/mbedtls
+CRYPTOGAMS_DIR ?= .deps/cryptogams
 RENODE_DIR ?= .deps/renode
 
 # These reach recipes through the environment, so that no character in a file's name is special.

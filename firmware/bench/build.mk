@@ -10,3 +10,8 @@ bench-tidy:
 	clang-tidy --quiet $(BENCH_HOST_SRC) -- -std=c11 $(BENCH_CPPFLAGS) $(WARNINGS)
 	clang-tidy --quiet $(BENCH_IMAGE_SRC) -- $(FIRMWARE_TIDY_FLAGS) $(BENCH_CPPFLAGS) \
 	    -DFRL_BENCH_CPU='"m7"' -DFRL_BENCH_OPT='"O2"'
+
+# `ferrule bench --peers` makes this, for the set-up that comes before it.
+.PHONY: bench-peers
+bench-peers:
+	:

@@ -6,6 +6,7 @@
 #     MACHINE    the compiler's options for that processor
 #     WITHOUT    sources that are not needed, from protocol/ or LibTomCrypt's src/
 #     PUBLIC_KEY if LibTomCrypt's cases of that kind are
+#     PEERS      if other libraries' cases are
 #
 # The archive is thin, so that a link map names the source of each function.
 
@@ -57,6 +58,10 @@ UNNEEDED := $(wildcard $(addprefix protocol/,$(WITHOUT)) $(addprefix $(LTC)/,$(W
 OBJECTS := $(call objects,$(COMMON_SRC) $(filter-out $(UNNEEDED),$(SYMMETRIC_SRC)) \
     $(if $(PUBLIC_KEY),$(filter-out $(SYMMETRIC_SRC),$(PUBLIC_KEY_SRC)) \
         $(LTC)/math/ecc_math.c $(LTC)/math/rsa_math.c))
+
+ifdef PEERS
+include firmware/bench/peers/peers.mk
+endif
 
 define compile
 	mkdir -p $(@D)

@@ -42,7 +42,7 @@ class DebianSource:
         # Beside the work folder, so that all packages of one run share one `apt-get update`.
         settings = private_apt(work.parent / "apt")
         run("apt-get", "-c", settings, "source", "--download-only", self.name, cwd=work)
-        verify(only_file(work, "*.orig.tar.?z"), self.sha256)
+        verify(only_file(work, "*.orig.tar.*[z2]"), self.sha256)
         run("dpkg-source", "--extract", only_file(work, "*.dsc"), "unpacked", cwd=work)
         return work / "unpacked"
 

@@ -34,5 +34,14 @@ PINS: dict[str, Pin] = {
     "ascon-aead": Crate(
         "ascon-aead", "0.6.0", "6cba922132fed390c20be89a16fa713999c46b2ce84ac4b0ecee0f3586a39d88"
     ),
+    "wolfssl": DebianSource(
+        "wolfssl", "0f2ed82e345b833242705bbc4b08a2a2037a33f7bf9c610efae6464f6b10e305"
+    ),
+    "mbedtls": DebianSource(
+        "mbedtls", "8fb65fae8dcae5840f793c0a334860a411f884cc537ea290ce1c52bb64ca007a"
+    ),
+    "cryptogams": DebianSource(
+        "openssl", "809c73022dfbda5dc7c6c6908cb838d59cbbace61c02f4e6b5cbf0b3c456ca03"
+    ),
     "renode": renode.PIN,
 }

@@ -9,6 +9,14 @@ typedef struct {
     size_t key_size;
 } frl_bench_keyed_cipher;
 
+/* Another library's AEAD, with a nonce and an ICV of a frame's sizes. */
+typedef struct {
+    size_t context_size;
+    bool (*init)(void *context, const uint8_t *key);
+    bool (*seal)(void *context, const frl_message *message, uint8_t *icv);
+    bool (*open)(void *context, const frl_message *message, const uint8_t *icv);
+} frl_bench_aead;
+
 /* Two functions that behave as those of protocol/algorithms/p256.h. */
 typedef struct {
     bool (*public_key)(const uint8_t *private_key, uint8_t *public_key);
@@ -26,6 +34,7 @@ extern const frl_mac frl_bench_mac_empty;
 void frl_bench_ecb(const void *subject);   /* frl_bench_keyed_cipher */
 void frl_bench_mac(const void *subject);   /* frl_mac */
 void frl_bench_suite(const void *subject); /* frl_suite */
+void frl_bench_peer(const void *subject);  /* frl_bench_aead */
 void frl_bench_p256(const void *subject);  /* frl_bench_agreement */
 
 /* These take an int, the bits of the key. */

@@ -31,6 +31,7 @@ static _Alignas(8) uint8_t opened[ROOM];
 static frl_bench_keyed_cipher keyed;
 static const frl_mac *mac;
 static const frl_suite *suite;
+static const frl_bench_aead *peer;
 static void *context;
 static frl_message message;
 
@@ -166,23 +167,51 @@ static void test_suite(void)
     frl_bench_require(suite->mode->self_test(suite), "the mode's self-test");
 }
 
+static void seal_and_open(frl_padding padding, size_t icv_size, bool (*seal)(void),
+                          bool (*open)(void))
+{
+    for (size_t i = 0; i < FRL_COUNT(lengths); i++) {
+        size_t size = lengths[i];
+        while (!frl_padded_size_possible(padding, size)) {
+            size++;
+        }
+        round_trip(lengths[i], size, seal, open);
+        frl_bench_output(sealed.icv, icv_size);
+    }
+    sealed.icv[0] ^= 1;
+    frl_bench_require(!open(), "a wrong ICV is accepted");
+}
+
 void frl_bench_suite(const void *subject)
 {
     suite = subject;
     if (FRL_SELF_TESTS) {
         test_suite();
     }
-    if (!set_up(suite_init, suite->mode->context_size(suite))) {
-        return;
+    if (set_up(suite_init, suite->mode->context_size(suite))) {
+        seal_and_open(suite->padding, frl_suite_icv_size(suite), suite_seal, suite_open);
     }
-    for (size_t i = 0; i < FRL_COUNT(lengths); i++) {
-        size_t size = lengths[i];
-        while (!frl_padded_size_possible(suite->padding, size)) {
-            size++;
-        }
-        round_trip(lengths[i], size, suite_seal, suite_open);
-        frl_bench_output(sealed.icv, frl_suite_icv_size(suite));
+}
+
+static bool peer_init(void)
+{
+    return peer->init(context, input.key);
+}
+
+static bool peer_seal(void)
+{
+    return peer->seal(context, &message, sealed.icv);
+}
+
+static bool peer_open(void)
+{
+    return peer->open(context, &message, sealed.icv);
+}
+
+void frl_bench_peer(const void *subject)
+{
+    peer = subject;
+    if (set_up(peer_init, peer->context_size)) {
+        seal_and_open((frl_padding){0}, FRL_ICV_SIZE, peer_seal, peer_open);
     }
-    sealed.icv[0] ^= 1;
-    frl_bench_require(!suite_open(), "a wrong ICV is accepted");
 }

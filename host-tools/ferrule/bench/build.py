@@ -5,6 +5,7 @@ import fcntl
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -45,6 +46,16 @@ def require_tools() -> None:
             raise Failure(f"the benchmark needs {program}: install Debian's {package}")
     for name in ("libtomcrypt", "libtommath", "cmsis"):
         paths.dependency(name)
+
+
+def fetch_peers() -> None:
+    """As `make` does it, so the pins and the variables for copies of one's own apply."""
+    command = ["make", "bench-peers"]
+    done = subprocess.run(
+        command, cwd=paths.root(), env=make.environment(), stdout=sys.stderr, check=False
+    )
+    if done.returncode != 0:
+        raise Failure("--peers: the other libraries' sources could not be set up")
 
 
 def call(command: Sequence[str | Path]) -> str:
@@ -113,6 +124,8 @@ def _settings(plans: Sequence[Plan], chip: Chip | None = None, opt: str = "") ->
     settings = {"WITHOUT": " ".join(_unneeded(plans)), "CPU": "host"}
     if any(plan.needs_libtommath for plan in plans):
         settings["PUBLIC_KEY"] = "yes"
+    if chip and any(plan.is_peer for plan in plans):
+        settings["PEERS"] = "yes"
     if chip:
         settings |= {"CPU": chip.cpu, "OPT": opt, "CHIP": chip.folder}
         settings["MACHINE"] = " ".join(chip.machine)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ferrule import algorithms, suite_table, suites
 from ferrule.algorithms import Cipher, Mac, symbol
 from ferrule.bench.chips import Chip
+from ferrule.bench.peers import LIBRARIES
 from ferrule.bench.results import CRYP, OURS, REFERENCE, Kind
 from ferrule.errors import BadInput
 from ferrule.suites import Suite
@@ -52,6 +53,10 @@ class Plan:
     """The names besides its own by which --only selects it."""
     reference: "Plan | None" = None
     """What gives the answer, if the host cannot run this."""
+
+    @property
+    def is_peer(self) -> bool:
+        return self.implementation in LIBRARIES
 
     @property
     def needs_libtommath(self) -> bool:
@@ -182,6 +187,22 @@ def default(chip: Chip) -> list[Plan]:
     ]
 
 
+def with_peers(plans: Iterable[Plan]) -> Iterator[Plan]:
+    """After each of our cases, those of the other libraries. They must give the same answer."""
+    for plan in plans:
+        yield plan
+        for library in LIBRARIES.values():
+            if plan.implementation == OURS and plan.algorithm in library.algorithms:
+                yield replace(
+                    plan,
+                    implementation=library.name,
+                    run="frl_bench_peer" if plan.kind == "suite" else plan.run,
+                    subject=f"&{library.symbol(plan.algorithm)}",
+                    roots=(library.symbol(plan.algorithm),),
+                    reference=plan.reference or plan,
+                )
+
+
 def _known(chip: Chip) -> dict[str, Plan]:
     """Every case that can be asked for, by its name in a log."""
     every_suite = (plan for suite in suites.catalogue() for plan in _implementations(suite, chip))
@@ -209,7 +230,7 @@ def select(chip: Chip, names: Sequence[str]) -> list[Plan]:
 
 def named(chip: Chip, names: Iterable[str]) -> list[Plan]:
     """The cases of a log. Raises KeyError for one that this version lacks."""
-    known = _known(chip)
+    known = {plan.name: plan for plan in with_peers(_known(chip).values())}
     return [known[name] for name in names]
 
 
@@ -218,7 +239,7 @@ def render(plans: Sequence[Plan], answers: Mapping[str, int]) -> str:
     subjects = " ".join(plan.subject for plan in plans)
     descriptors = sorted(set(re.findall(r"&(frl_(cipher|mode|mac)_\w+)", subjects)))
     lines = [
-        '#include "firmware/bench/cases/cases.h"',
+        '#include "firmware/bench/peers/peers.h"',
         *(f"extern const frl_{kind} {name};" for name, kind in descriptors),
         "const frl_bench_case frl_bench_cases[] = {",
         *(f'{{"{p.name}", {p.run}, {p.subject}, {answers.get(p.name, 0):#x}}},' for p in plans),

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ferrule import files
-from ferrule.bench import build, cases, emulator, log, processor, uart, weigh
+from ferrule.bench import build, cases, emulator, log, peers, processor, uart, weigh
 from ferrule.bench.build import Image
 from ferrule.bench.cases import Plan
 from ferrule.bench.chips import CHIPS, OPTS, Chip
@@ -25,6 +25,7 @@ class Options:
     cpus: Sequence[str] = tuple(CHIPS)
     opts: Sequence[str] = OPTS
     only: Sequence[str] = ()
+    peers: bool = False
     wait_states: int | None = None
     nanojoules_per_cycle: float | None = None
     images: Path | None = None
@@ -37,6 +38,14 @@ class Options:
         if self.nanojoules_per_cycle is not None:
             chip = replace(chip, nanojoules_per_cycle=self.nanojoules_per_cycle)
         return chip
+
+    def plans(self, chip: Chip) -> list[Plan]:
+        ours = cases.select(chip, self.only)
+        plans = list(cases.with_peers(ours)) if self.peers else ours
+        if self.peers and plans == ours:
+            have = sorted({name for each in peers.LIBRARIES.values() for name in each.algorithms})
+            raise BadInput(f"--peers: the other libraries are run only for {', '.join(have)}")
+        return plans
 
 
 class _Progress:
@@ -128,6 +137,8 @@ def _images(
     chosen: Sequence[tuple[Chip, Sequence[Plan]]], options: Options, progress: _Progress
 ) -> list[Image]:
     build.require_tools()
+    if any(plan.is_peer for _, plans in chosen for plan in plans):
+        build.fetch_peers()
     progress.say("host: building, and running the self-tests")
     answers = build.answers(list({p.name: p for _, plans in chosen for p in plans}.values()))
     processor.library()
@@ -142,9 +153,7 @@ def _images(
 def emulate(options: Options) -> Run:
     progress = _Progress()
     chips = map(options.chip, options.cpus)
-    images = _images(
-        [(chip, cases.select(chip, options.only)) for chip in chips], options, progress
-    )
+    images = _images([(chip, options.plans(chip)) for chip in chips], options, progress)
     if options.images:
         for image in images:
             files.replace(options.images / f"{image.name}.elf", image.elf)

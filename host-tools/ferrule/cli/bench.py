@@ -39,6 +39,12 @@ def bench(
         list[str] | None,
         typer.Option(metavar="NAME", help="An algorithm or a suite. Repeatable; all if none."),
     ] = None,
+    peers: Annotated[
+        bool,
+        typer.Option(
+            "--peers", help="Also run wolfSSL, Mbed TLS and CRYPTOGAMS, which it fetches once."
+        ),
+    ] = False,
     wait_states: Annotated[
         int | None,
         typer.Option(metavar="N", help="Of the modelled flash; 2 for m3 and 0 for m4 if none."),
@@ -70,8 +76,8 @@ def bench(
         raise BadInput("--wait-states: there is no timing model for m7")
     if energy is not None and not (math.isfinite(energy) and energy > 0):
         raise BadInput("--energy: must be above 0")
-    if uart and (cpu or opt or only or wait_states is not None):
-        raise BadInput("--uart takes no --cpu, --opt, --only or --wait-states: the board has those")
+    if uart and (cpu or opt or only or peers or wait_states is not None):
+        raise BadInput("--uart takes no --cpu, --opt, --only, --peers or --wait-states: the board has those")
     if not paths.checkout():
         raise Failure(
             "the benchmark compiles Ferrule's source: run `make` in a clone, "
@@ -85,6 +91,7 @@ def bench(
         cpus=cpus,
         opts=opts,
         only=only or (),
+        peers=peers,
         wait_states=wait_states,
         nanojoules_per_cycle=energy,
         images=out,
