@@ -127,7 +127,7 @@ static bool crypt(const frl_suite *suite, const void *context, frl_direction dir
         }
         finish(&w, aad.size, out.size, icv);
     }
-    frl_wipe(&w, sizeof w);
+    frl_wipe_words(&w, sizeof w);
     return true;
 }
 

@@ -113,6 +113,6 @@ bool frl_chacha20_poly1305(const frl_suite *suite, const void *context, frl_dire
     if (direction == FRL_OPEN) {
         transform(&w, message);
     }
-    frl_wipe(&w, sizeof w);
+    frl_wipe_words(&w, sizeof w);
     return true;
 }

@@ -5,6 +5,7 @@
 
 #include "protocol/algorithms/tuned/p256-field.h"
 #include "protocol/algorithms/words.h"
+#include "protocol/cursor.h"
 #include "protocol/secret.h"
 
 enum {
@@ -16,8 +17,11 @@ enum {
     WORK_STACK = 512, /* more than the rest of multiply_point() and its calls take */
 };
 
-typedef struct {
-    frl_element x, y, z;
+typedef union {
+    struct {
+        frl_element x, y, z;
+    };
+    uint32_t words[3 * WORDS];
 } point;
 
 static const frl_element zero;
@@ -53,27 +57,18 @@ static uint32_t mask_if_equal(const frl_element *a, const frl_element *b)
     return mask_if_zero(difference);
 }
 
-__attribute__((noinline)) static void copy_if(uint32_t mask, frl_element *to,
-                                              const frl_element *from)
+static void copy_if(uint32_t mask, uint32_t *to, const uint32_t *from, size_t words)
 {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < WORDS; i++) {
-        to->words[i] ^= (to->words[i] ^ from->words[i]) & mask;
+    for (size_t i = 0; i < words; i++) {
+        to[i] ^= (to[i] ^ from[i]) & mask;
     }
-}
-
-static void copy_point_if(uint32_t mask, point *to, const point *from)
-{
-    copy_if(mask, &to->x, &from->x);
-    copy_if(mask, &to->y, &from->y);
-    copy_if(mask, &to->z, &from->z);
 }
 
 static void negate_if(uint32_t mask, point *p)
 {
     frl_element negated;
     frl_p256_subtract(&negated, &zero, &p->y);
-    copy_if(mask, &p->y, &negated);
+    copy_if(mask, p->y.words, negated.words, WORDS);
 }
 
 /* For a = -3, in eight products. */
@@ -162,7 +157,7 @@ __attribute__((noinline)) static void invert(frl_element *x)
         extend(x, 1U << i, &runs[i]);
     }
     runs[5] = *x;
-    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+    for (size_t i = 0; i < FRL_COUNT(steps); i++) {
         extend(x, steps[i].bits, &runs[steps[i].run]);
     }
 }
@@ -188,9 +183,17 @@ static void look_up(point *term, const point multiples[MULTIPLES], const uint8_t
     const uint32_t bits = ((uint32_t)byte[-1] << 8 | byte[0]) >> (digit % 2 * DIGIT_BITS + 1);
     const uint32_t negative = mask_if_zero(bits & MULTIPLES);
     const uint32_t wanted = (bits ^ negative) % MULTIPLES;
-    *term = multiples[0];
-    for (uint32_t i = 1; i < MULTIPLES; i++) {
-        copy_point_if(mask_if_zero(i ^ wanted), term, &multiples[i]);
+    uint32_t masks[MULTIPLES];
+    for (uint32_t i = 0; i < MULTIPLES; i++) {
+        masks[i] = mask_if_zero(i ^ wanted);
+    }
+    for (size_t word = 0; word < FRL_COUNT(term->words); word++) {
+        uint32_t chosen = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < MULTIPLES; i++) {
+            chosen |= multiples[i].words[word] & masks[i];
+        }
+        term->words[word] = chosen;
     }
     negate_if(negative, term);
 }
@@ -223,7 +226,7 @@ __attribute__((noinline)) static void multiply_point(point *p, const uint8_t *ke
         add_point(p, &work.term);
     }
     double_point(&work.term);
-    copy_point_if(mask_if_equal(&p->z, &zero), p, &work.term);
+    copy_if(mask_if_equal(&p->z, &zero), p->words, work.term.words, FRL_COUNT(p->words));
     negate_if(negated, p);
     frl_wipe(&work, sizeof work);
 }

@@ -64,50 +64,51 @@ function frl_p256_subtract
     pop     {r4-r10, pc}
 end_function frl_p256_subtract
 
-/* Adds word `j` of b, times the half of a that is in r8 to r11, to the window w0 to w3. The lowest
- * word leaves for the product on the stack, and `carry` becomes the highest. For the upper half of
- * a, the carry starts as the word that the lower half left there. */
-.macro row half, j, w0, w1, w2, w3, carry
+/* Adds the word `b`, times the half of a that is in r8 to r11, to the window w0 to w3. The lowest
+ * word leaves for the product on the stack, and `carry` becomes the highest. */
+.macro row place, b, w0, w1, w2, w3, carry
+    umaal   \w0, \carry, r8, \b
+    umaal   \w1, \carry, r9, \b
+    umaal   \w2, \carry, r10, \b
+    umaal   \w3, \carry, r11, \b
+    str     \w0, [sp, #4 * \place]
+.endm
+
+/* Words j and j + 1 of b. Loads that follow one another overlap, so both rows' are made at once.
+ * For the upper half of a, a carry starts as the word that the lower half left in its place. */
+.macro two_rows half, j, w0, w1, w2, w3, w4, w5
     ldr     r0, [r2, #4 * \j]
+    ldr     r12, [r2, #4 * \j + 4]
     .if \half
-    ldr     \carry, [sp, #16 + 4 * \j]
+    ldr     \w4, [sp, #16 + 4 * \j]
+    ldr     \w5, [sp, #20 + 4 * \j]
     .else
-    movs    \carry, #0
+    movs    \w4, #0
+    movs    \w5, #0
     .endif
-    umaal   \w0, \carry, r8, r0
-    umaal   \w1, \carry, r9, r0
-    umaal   \w2, \carry, r10, r0
-    umaal   \w3, \carry, r11, r0
-    str     \w0, [sp, #16 * \half + 4 * \j]
+    row     (4 * \half + \j), r0, \w0, \w1, \w2, \w3, \w4
+    row     (4 * \half + \j + 1), r12, \w1, \w2, \w3, \w4, \w5
 .endm
 
 .macro half_product half
     ldm     r1!, {r8-r11}
     movs    r3, #0
     movs    r4, #0
-    movs    r5, #0
-    movs    r6, #0
-    row     \half, 0, r3, r4, r5, r6, r7
-    row     \half, 1, r4, r5, r6, r7, r3
-    row     \half, 2, r5, r6, r7, r3, r4
-    row     \half, 3, r6, r7, r3, r4, r5
-    row     \half, 4, r7, r3, r4, r5, r6
-    row     \half, 5, r3, r4, r5, r6, r7
-    row     \half, 6, r4, r5, r6, r7, r3
-    row     \half, 7, r5, r6, r7, r3, r4
-    str     r6, [sp, #16 * \half + 32]
-    str     r7, [sp, #16 * \half + 36]
-    str     r3, [sp, #16 * \half + 40]
-    str     r4, [sp, #16 * \half + 44]
+    umull   r5, r6, r3, r3 /* two zeros in a cycle */
+    two_rows \half, 0, r3, r4, r5, r6, r7, lr
+    two_rows \half, 2, r5, r6, r7, lr, r3, r4
+    two_rows \half, 4, r7, lr, r3, r4, r5, r6
+    two_rows \half, 6, r3, r4, r5, r6, r7, lr
+    str     r5, [sp, #16 * \half + 32]
+    str     r6, [sp, #16 * \half + 36]
+    str     r7, [sp, #16 * \half + 40]
+    str     lr, [sp, #16 * \half + 44]
 .endm
 
 /* Montgomery's reduction adds q p to clear each low word q. That adds q three words higher, q six
  * words higher, and q (2^32 - 1) seven words higher. Each of the three has a chain of carries: the
  * flag, r10 and r11. */
-.macro column number, word, three_below, six_below, seven_below
-    .if \number >= 8
-    ldr     \word, [sp, #4 * (\number - 8)]
-    .endif
+.macro column word, three_below, six_below, seven_below
     adcs    \word, \word, \three_below
     .ifnb \six_below
     umaal   \word, r10, \six_below, r8
@@ -123,29 +124,34 @@ function frl_p256_multiply
     half_product 0
     half_product 1
 
-    pop     {r0-r7}
+    pop     {r0-r7, r12, lr}
     mov     r8, #1
     mov     r9, #0xFFFFFFFF
     mov     r10, #0
     mov     r11, #0
     adds    r3, r3, r0
-    column  4, r4, r1
-    column  5, r5, r2
-    column  6, r6, r3, r0
-    column  7, r7, r4, r1, r0
-    column  8, r0, r5, r2, r1
-    column  9, r1, r6, r3, r2
-    column  10, r2, r7, r4, r3
-    column  11, r3, #0, r5, r4
-    column  12, r4, #0, r6, r5
-    column  13, r5, #0, r7, r6
-    column  14, r6, r10, , r7
-    column  15, r7, r11
-    adc     r8, r9, #1
-    reduce  r8, r0, r1, r2, r3, r4, r5, r6, r7
+    column  r4, r1
+    column  r5, r2
+    column  r6, r3, r0
+    column  r7, r4, r1, r0
+    column  r12, r5, r2, r1
+    column  lr, r6, r3, r2
+    pop     {r0-r2}
+    column  r0, r7, r4, r3
+    column  r1, #0, r5, r4
+    column  r2, #0, r6, r5
+    pop     {r3-r5}
+    column  r3, #0, r7, r6
+    column  r4, r10, , r7
+    column  r5, r11
+    pop     {r7}
+    adc     r6, r9, #1
+    reduce  r6, r12, lr, r0, r1, r2, r3, r4, r5
 
-    ldr     r8, [sp, #32]
-    add     sp, #36
-    stm     r8, {r0-r7}
+    str     r12, [r7]
+    str     lr, [r7, #4]
+    .irp    n, 0, 1, 2, 3, 4, 5
+    str     r\n, [r7, #8 + 4 * \n]
+    .endr
     pop     {r4-r11, pc}
 end_function frl_p256_multiply
