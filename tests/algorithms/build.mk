@@ -69,6 +69,11 @@ $(ALGORITHMS)/oracle.so: tests/algorithms/oracle.cpp tests/algorithms/build.mk
 	mkdir -p $(@D)
 	$(CXX) $(ORACLE_FLAGS) -shared -fPIC -Wl,--no-undefined $< -lcrypto++ -lbotan-2 -lnettle -o $@
 
+$(ALGORITHMS)/tracer.so: tests/algorithms/tracer.c $(wildcard firmware/bench/meter/decode.*) \
+        tests/algorithms/build.mk
+	mkdir -p $(@D)
+	$(CC) -I. -std=c11 -O2 $(WARNINGS) -shared -fPIC $(filter %.c,$^) -o $@
+
 ASCON_CARGO := --quiet --locked --manifest-path tests/algorithms/ascon/Cargo.toml
 
 $(ALGORITHMS)/ascon.so: $(wildcard tests/algorithms/ascon/*)
@@ -77,7 +82,7 @@ $(ALGORITHMS)/ascon.so: $(wildcard tests/algorithms/ascon/*)
 
 .PHONY: algorithm-tests algorithm-tests-full algorithms-fetch algorithms-tidy
 
-algorithm-tests: $(ALGORITHMS)/oracle.so $(ALGORITHMS)/ascon.so \
+algorithm-tests: $(ALGORITHMS)/oracle.so $(ALGORITHMS)/ascon.so $(ALGORITHMS)/tracer.so \
     $(patsubst %,$(ALGORITHMS)/%/probe,host-sanitized m7-O2 m3-Os m7-reference)
 algorithm-tests-full: algorithm-tests \
     $(patsubst %,$(ALGORITHMS)/%/probe,host-plain m7-Os m4-O2 m3-O2)

@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 #include "protocol/algorithms/acorn128.h"
+#include "protocol/algorithms/aes.h"
 #include "protocol/algorithms/ascon-aead128.h"
 #include "protocol/algorithms/block.h"
+#include "protocol/algorithms/gcm.h"
 #include "protocol/algorithms/p256.h"
 #include "protocol/algorithms/poly1305-aes.h"
 #include "protocol/algorithms/tuned/p256-field.h"
@@ -124,6 +126,15 @@ static bool run_suite(job *work)
                : frl_suite_open(suite, work->context, &work->message, work->icv);
 }
 
+/* The handshake does not use the suite's back end. */
+static bool run_handshake_gcm(job *work)
+{
+    static frl_suite suite = {.mode = &frl_mode_gcm, .cipher = &frl_cipher_aes};
+    suite.key_size = work->suite->key_size;
+    work->suite = &suite;
+    return run_suite(work);
+}
+
 static bool run_mac(job *work)
 {
     if (!key_mac(work)) {
@@ -206,6 +217,7 @@ static const struct {
     {"ofb", NULL, frl_block_ofb},
     {"xxtea", run_xxtea, NULL},
     {"suite", run_suite, NULL},
+    {"handshake-gcm", run_handshake_gcm, NULL},
     {"mac", run_mac, NULL},
     {"umac", run_umac, NULL},
     {"poly1305-aes", run_poly1305_aes, NULL},

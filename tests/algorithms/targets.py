@@ -26,6 +26,7 @@ every_target = pytest.mark.parametrize(
 )
 
 CPUS = {cpu: getattr(arm, f"UC_CPU_ARM_CORTEX_{cpu.upper()}") for cpu in ("m3", "m4", "m7")}
+FLASH_START = 0x1000
 FLASH_SIZE = 1 << 20
 RETURN = FLASH_SIZE - 4
 RAM = 0x2000_0000  # data, then the heap
@@ -47,12 +48,12 @@ def run_on_host(program, requests):
     return done.stdout
 
 
-def run_emulated(cpu, program, requests):
+def run_emulated(cpu, program, requests, prepare=lambda core: None):
     # With UC_MODE_MCLASS, Unicorn would run a Cortex-M33 whatever the model.
     core = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
     core.ctl_set_cpu_model(CPUS[cpu])
     room = ((len(requests) >> 20) + 1) << 20
-    core.mem_map(0x1000, FLASH_SIZE - 0x1000, UC_PROT_READ | UC_PROT_EXEC)
+    core.mem_map(FLASH_START, FLASH_SIZE - FLASH_START, UC_PROT_READ | UC_PROT_EXEC)
     for start, size in (STACK, STACK_SIZE), (RAM, room + (1 << 20)), (MESSAGES, 2 * room):
         core.mem_map(start, size, UC_PROT_READ | UC_PROT_WRITE)
     image = ELFFile(io.BytesIO(program.read_bytes()))
@@ -64,6 +65,7 @@ def run_emulated(cpu, program, requests):
     core.reg_write(arm.UC_ARM_REG_R2, MESSAGES + room)
     core.reg_write(arm.UC_ARM_REG_SP, STACK + STACK_SIZE)
     core.reg_write(arm.UC_ARM_REG_LR, RETURN | 1)
+    prepare(core)
     core.emu_start(image["e_entry"], RETURN, timeout=TIMEOUT_SECONDS * 10**6)
     assert core.reg_read(arm.UC_ARM_REG_PC) == RETURN, "the probe did not return"
     return bytes(core.mem_read(MESSAGES + room, core.reg_read(arm.UC_ARM_REG_R0)))
@@ -147,9 +149,10 @@ def exchanges(case):
     if case.operation == "ecb":
         forward = suites.find(case.suite.name.replace("-cbc+", "-ctr+"))
         yield exchange("seal without the inverse", False, case.plain, blank, sealed, forward)
-    given = case.icv if case.operation == "suite" else blank
+    checks_icv = case.operation in ("suite", "handshake-gcm")
+    given = case.icv if checks_icv else blank
     yield exchange("open", True, case.sealed, given, b"\1" + case.plain + case.icv)
-    if case.operation == "suite":
+    if checks_icv:
         forged = case.icv[:-1] + bytes([case.icv[-1] ^ 0x80])
         yield exchange("forgery", True, case.sealed, forged, bytes(1 + len(case.plain)) + forged)
 

@@ -15,12 +15,12 @@ from ferrule.errors import BadInput, FerruleError
 
 
 def missing_cases(run: results.Run) -> list[str]:
-    """What a run of `ferrule bench` without options has, and this one lacks."""
+    """What a run of `ferrule bench` with no option but --peers has, and this one lacks."""
     return [
-        f"{plan.algorithm} on {cpu} at -{opt}"
+        f"{plan.name} on {cpu} at -{opt}"
         for cpu, chip in CHIPS.items()
         for opt in OPTS
-        for plan in cases.default(chip)
+        for plan in cases.with_peers(cases.default(chip))
         if not ((target := run.find(cpu, opt)) and target.find(plan.algorithm, plan.implementation))
     ]
 
@@ -28,7 +28,7 @@ def missing_cases(run: results.Run) -> list[str]:
 def refresh(source: Path | None) -> None:
     package, docs = Path(__file__).parent, paths.root() / "docs"
     paths.firmware_image()  # fails now, not after the benchmark
-    run = results.read(source) if source else benchmark.emulate(benchmark.Options())
+    run = results.read(source) if source else benchmark.emulate(benchmark.Options(peers=True))
     if missing := missing_cases(run):
         raise BadInput(f"{source}: not a whole run; it lacks {missing[0]}")
     page = docs / "benchmarks.md"
@@ -45,7 +45,7 @@ def refresh(source: Path | None) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m ferrule.advise.refresh", description=__doc__)
     parser.add_argument(
-        "results", nargs="?", type=Path, metavar="DIR", help="a whole run of `ferrule bench` to use"
+        "results", nargs="?", type=Path, metavar="DIR", help="a whole run of `ferrule bench --peers`"
     )
     try:
         refresh(parser.parse_args().results)

@@ -151,9 +151,13 @@ def _images(
 
 
 def emulate(options: Options) -> Run:
-    progress = _Progress()
     chips = map(options.chip, options.cpus)
-    images = _images([(chip, options.plans(chip)) for chip in chips], options, progress)
+    return emulate_cases([(chip, options.plans(chip)) for chip in chips], options)
+
+
+def emulate_cases(chosen: Sequence[tuple[Chip, Sequence[Plan]]], options: Options) -> Run:
+    progress = _Progress()
+    images = _images(chosen, options, progress)
     if options.images:
         for image in images:
             files.replace(options.images / f"{image.name}.elf", image.elf)

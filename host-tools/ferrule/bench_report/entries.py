@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ferrule import algorithms, suites
-from ferrule.bench.results import OURS, Case, Run, Target
+from ferrule.bench.results import CRYP, OURS, Case, Run, Target
 
 LONG = 1024
 """The length at which algorithms are ranked: the longest that the thesis has too."""
@@ -116,9 +116,10 @@ class Processor:
         return "instructions" if self.basis == "counted" else "cycles"
 
     def entries(self, *groups: str) -> list[Entry]:
-        """Of every build: the fastest first, and a crypto unit's after them all."""
+        """Ours, of every build: the fastest first, and a crypto unit's after them all."""
         every = (Entry(target, case) for target in self.builds for case in target.cases)
-        members = [entry for entry in every if entry.nature.group in groups]
+        ours = (entry for entry in every if entry.case.implementation in (OURS, CRYP))
+        members = [entry for entry in ours if entry.nature.group in groups]
         return sorted(members, key=lambda entry: (entry.case.hardware, entry.pace))
 
     def fast(self, *groups: str) -> list[Entry]:

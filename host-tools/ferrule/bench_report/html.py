@@ -5,7 +5,7 @@ from importlib import metadata
 from typing import Any
 
 from ferrule.bench.results import Run
-from ferrule.bench_report import comparison, entries, plots
+from ferrule.bench_report import comparison, entries, peers, plots
 from ferrule.bench_report.entries import Entry, Processor
 from ferrule.page import templates
 
@@ -59,5 +59,6 @@ def context(run: Run) -> dict[str, Any]:
         "long": entries.LONG,
         "typical": entries.typical,
         "contests": contests,
+        "beside_peers": peers.fields,
         "plots": plots,
     }
