@@ -1,5 +1,6 @@
 #include "gateway/config.h"
 
+#include "gateway/config_management.h"
 #include "gateway/config_peer.h"
 #include "gateway/config_rule.h"
 #include "gateway/crc32.h"
@@ -20,7 +21,7 @@ const char *frl_error_text(frl_error error)
         [FRL_ERROR_CONFIG_NEWER] = "the configuration is from a newer release",
         [FRL_ERROR_CONFIG_INVALID] = "the configuration has a missing, repeated or invalid setting",
         [FRL_ERROR_SUITE_NOT_BUILT] = "the configuration names a suite that this build lacks",
-        [FRL_ERROR_PUBLIC_KEY] = "a peer's public key is not a point on P-256",
+        [FRL_ERROR_PUBLIC_KEY] = "a listed public key is not a point on P-256",
         [FRL_ERROR_PRIVATE_KEY] = "the private key is not a P-256 key",
         [FRL_ERROR_MEMORY] = "there is not enough memory for these peers and suites",
         [FRL_ERROR_BUSY] = "the running gateway is in the middle of something",
@@ -89,6 +90,12 @@ static frl_error take_record(void *target, frl_record type, frl_reader *value)
     case FRL_RECORD_RULE: /* it may name a peer that comes later */
         frl_take_rest(value);
         return frl_valid_if(++config->rule_count <= FRL_RULES_MAX);
+    case FRL_RECORD_ADMIN:
+    case FRL_RECORD_DHCP:
+    case FRL_RECORD_SYSLOG:
+    case FRL_RECORD_SNMP: /* they depend on each other, and are read together */
+        frl_take_rest(value);
+        return FRL_OK;
     default:
         return FRL_ERROR_CONFIG_INVALID;
     }
@@ -112,7 +119,7 @@ frl_error frl_config_parse(frl_config *config, const uint8_t *bytes, size_t size
     static const frl_list_form form = {
         .required = FRL_RECORD_BIT(NAME) | FRL_RECORD_BIT(ADDRESS) | FRL_RECORD_BIT(REKEY) |
                     FRL_RECORD_BIT(MAX_DELAY) | FRL_RECORD_BIT(MTU),
-        .repeated = FRL_RECORD_BIT(PEER) | FRL_RECORD_BIT(RULE),
+        .repeated = FRL_RECORD_BIT(PEER) | FRL_RECORD_BIT(RULE) | FRL_RECORD_BIT(ADMIN),
         .take = take_record,
     };
     *config = (frl_config){.station_age_seconds = STATION_AGE_DEFAULT};
@@ -137,5 +144,6 @@ frl_error frl_config_parse(frl_config *config, const uint8_t *bytes, size_t size
     frl_error error = frl_records_parse(&records, &form, config);
     error = error ? error : frl_valid_if(frl_config_peers_distinct(config));
     error = error || config->allow_legacy ? error : refuse_legacy(config);
+    error = error ? error : frl_config_check_management(config);
     return error ? error : frl_config_check_rules(config);
 }

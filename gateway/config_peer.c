@@ -31,6 +31,9 @@ static frl_error take_record(void *target, frl_record type, frl_reader *value)
     case FRL_RECORD_PUBLIC_KEY:
         peer->public_key = frl_take(value, FRL_PUBLIC_KEY_SIZE);
         return FRL_OK;
+    case FRL_RECORD_NEXT_PUBLIC_KEY:
+        peer->next_public_key = frl_take(value, FRL_PUBLIC_KEY_SIZE);
+        return FRL_OK;
     case FRL_RECORD_PSK:
         peer->psk = frl_take(value, FRL_PSK_SIZE);
         return FRL_OK;
@@ -50,6 +53,16 @@ static frl_error take_record(void *target, frl_record type, frl_reader *value)
     }
 }
 
+static bool same_key(const uint8_t *a, const uint8_t *b)
+{
+    return a && b && memcmp(a, b, FRL_PUBLIC_KEY_SIZE) == 0;
+}
+
+bool frl_config_peer_has_key(const frl_config_peer *peer, const uint8_t *public_key)
+{
+    return same_key(peer->public_key, public_key) || same_key(peer->next_public_key, public_key);
+}
+
 frl_error frl_config_parse_peer(frl_config_peer *peer, frl_reader *value)
 {
     static const frl_list_form form = {
@@ -60,7 +73,9 @@ frl_error frl_config_parse_peer(frl_config_peer *peer, frl_reader *value)
     };
     *peer = (frl_config_peer){.records = *value};
     frl_error error = frl_records_parse(value, &form, peer);
-    return error ? error : frl_valid_if(!peer->monitor || peer->pinned_count > 0);
+    return error ? error
+                 : frl_valid_if((!peer->monitor || peer->pinned_count > 0) &&
+                                !same_key(peer->public_key, peer->next_public_key));
 }
 
 bool frl_config_next_peer(frl_reader *records, frl_config_peer *peer)
@@ -73,7 +88,8 @@ bool frl_config_next_peer(frl_reader *records, frl_config_peer *peer)
 static bool clash(const frl_config_peer *a, const frl_config_peer *b)
 {
     return frl_address_equal(a->address, b->address) || strcmp(a->name, b->name) == 0 ||
-           memcmp(a->public_key, b->public_key, FRL_PUBLIC_KEY_SIZE) == 0 ||
+           frl_config_peer_has_key(a, b->public_key) ||
+           frl_config_peer_has_key(a, b->next_public_key) ||
            (a->lldp_neighbour && b->lldp_neighbour);
 }
 

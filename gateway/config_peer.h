@@ -10,7 +10,8 @@ typedef struct {
     char name[FRL_NAME_MAX + 1];
     const uint8_t *address;
     const uint8_t *public_key;
-    const uint8_t *psk; /* or NULL */
+    const uint8_t *next_public_key; /* or NULL */
+    const uint8_t *psk;             /* or NULL */
     frl_suite_list suites;
     bool monitor;
     bool lldp_neighbour;
@@ -22,6 +23,9 @@ FRL_MUST_CHECK frl_error frl_config_parse_peer(frl_config_peer *peer, frl_reader
 
 /* Moves the records of a parsed configuration on to the next peer. False after the last. */
 bool frl_config_next_peer(frl_reader *records, frl_config_peer *peer);
+
+/* Whether that is its public key or its next one. NULL is neither. */
+bool frl_config_peer_has_key(const frl_config_peer *peer, const uint8_t *public_key);
 
 /* Whether no two peers share a name, address or key, and at most one is the LLDP neighbour. */
 bool frl_config_peers_distinct(const frl_config *config);

@@ -70,12 +70,16 @@ static frl_error take_record(void *target, frl_record type, frl_reader *value)
     }
 }
 
+/* Looks at the names alone, since a gateway that is forwarding waits for this. */
 static uint16_t index_of_peer(const frl_config *config, const char *name)
 {
+    const size_t size = strlen(name);
     frl_reader records = frl_records_of(config);
-    frl_config_peer peer;
-    for (uint16_t index = 0; frl_config_next_peer(&records, &peer); index++) {
-        if (strcmp(peer.name, name) == 0) {
+    frl_reader peer;
+    frl_reader value;
+    for (uint16_t index = 0; frl_records_find(&records, FRL_RECORD_PEER, &peer); index++) {
+        if (frl_records_find(&peer, FRL_RECORD_NAME, &value) && value.left == size &&
+            memcmp(value.at, name, size) == 0) {
             return index;
         }
     }

@@ -21,10 +21,16 @@ typedef struct frl_peer {
     char name[FRL_NAME_MAX + 1];
     uint64_t frames_sent;
     uint64_t frames_received;
+    uint16_t position; /* in the configuration */
     bool pinned;
+    bool barred;
     bool heartbeat_listed;
     bool key_worn; /* when its last plant frame went */
     struct frl_peer *next_heartbeat;
+    struct {                    /* what the event log last said of it */
+        const frl_suite *suite; /* NULL: down */
+        const char *error;
+    } logged;
 } frl_peer;
 
 /* The queues to the network, in the order in which they are served. */
@@ -72,9 +78,11 @@ struct frl_job {
 struct frl_gateway {
     frl_local local;
     size_t mtu;
-    frl_peer *peers;
+    size_t memory_used;
+    frl_peer *peers; /* in the order in which configurations brought them */
     size_t peer_count;
-    uint16_t *peers_by_address; /* indexes, sorted */
+    uint16_t *peers_by_position; /* indexes, in the order of the configuration */
+    uint16_t *peers_by_address;  /* indexes, sorted */
     size_t unpinned_peers;
     uint16_t lldp_peer; /* or FRL_NO_PEER */
     frl_stations stations;
@@ -157,6 +165,12 @@ size_t frl_admit_transmit(frl_gateway *gateway, frl_writer *out);
 
 FRL_MUST_CHECK frl_drop frl_keying_receive(frl_gateway *gateway, const frl_ethernet *frame,
                                            frl_time now);
+
+/* Whether frl_gateway_take_job() may have one. */
+static inline bool frl_keying_has_work(const frl_gateway *gateway, frl_time now)
+{
+    return now >= gateway->look_for_job_at;
+}
 
 /* Runs one peer's timers. Call it after anything that may have moved them forward. */
 void frl_keying_attend(frl_gateway *gateway, frl_peer *peer, frl_time now);

@@ -58,8 +58,10 @@ size_t frl_gateway_size(const frl_config *config, const frl_platform *platform);
  *
  * With platform->previous, the new gateway takes over the queued frames, stations and counters, and
  * the keys of each peer whose address, public key and preshared key are as before, so that no frame
- * is lost. Nothing may use `previous` between frl_gateway_size() and this. The caller then uses
- * only the new one, and wipes the old one's memory. FRL_ERROR_BUSY means that a job is out or a
+ * is lost. A peer that goes on with what was its next public key counts as before. Nothing may use
+ * `previous` between frl_gateway_size() and this. The caller then uses only the new one, and wipes
+ * the old one's memory; or `memory` is that of `previous`, with the same sizes in `platform`, and
+ * the gateway changes in place. FRL_ERROR_BUSY means that a job is out or a
  * frame is half sent: try again soon. After any error the previous gateway runs on. */
 FRL_MUST_CHECK frl_error frl_gateway_init(frl_gateway **gateway, void *memory, size_t memory_size,
                                           const frl_config *config,

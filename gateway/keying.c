@@ -89,7 +89,7 @@ static frl_peer *next_in_line(frl_gateway *gateway, frl_time now)
 frl_job *frl_gateway_take_job(frl_gateway *gateway, frl_time now)
 {
     frl_job *job = &gateway->job;
-    if (job->peer || now < gateway->look_for_job_at) {
+    if (job->peer || !frl_keying_has_work(gateway, now)) {
         return NULL;
     }
     frl_peer *peer = next_in_line(gateway, now);

@@ -39,6 +39,11 @@ frl_span frl_queue_peek(const frl_queue *queue, uint16_t *note)
     return (frl_span){&queue->ring[queue->head + sizeof header], header.size};
 }
 
+void frl_queue_set_note(frl_queue *queue, uint16_t note)
+{
+    memcpy(&queue->ring[queue->head + offsetof(entry_header, note)], &note, sizeof note);
+}
+
 void frl_queue_pop(frl_queue *queue)
 {
     uint16_t note;

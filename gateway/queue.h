@@ -26,6 +26,10 @@ bool frl_queue_half_full(const frl_queue *queue);
 /* Peeks and pops; false if the queue is empty. The frame holds until the next push. */
 bool frl_queue_take(frl_queue *queue, frl_span *frame, uint16_t *note);
 
+/* Replaces the note of the oldest frame. On a copy of the queue that is then popped, it reaches
+ * every frame. */
+void frl_queue_set_note(frl_queue *queue, uint16_t note);
+
 /* The oldest frame, which stays in place until it is popped. The queue must not be empty. */
 frl_span frl_queue_peek(const frl_queue *queue, uint16_t *note);
 void frl_queue_pop(frl_queue *queue);

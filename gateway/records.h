@@ -31,9 +31,15 @@ typedef enum {
     FRL_RECORD_IP_PROTOCOL,
     FRL_RECORD_PORTS,
     FRL_RECORD_ALLOW_LEGACY,
+    FRL_RECORD_NEXT_PUBLIC_KEY,
+    FRL_RECORD_ADMIN,
+    FRL_RECORD_DHCP,
+    FRL_RECORD_SYSLOG,
+    FRL_RECORD_SNMP,
     FRL_RECORD_END,
 } frl_record;
 
+_Static_assert(FRL_RECORD_END <= 32, "a set of records is one word");
 #define FRL_RECORD_BIT(name) (UINT32_C(1) << FRL_RECORD_##name)
 
 /* Which records a list must have, which it may have more than once, and what reads one. */

@@ -13,17 +13,6 @@ static void set_free(frl_stations *stations, frl_station *station)
     stations->free = (uint16_t)(station - stations->entries + 1);
 }
 
-void frl_stations_init(frl_stations *stations, void *memory, size_t capacity, size_t sides,
-                       frl_time age)
-{
-    *stations = (frl_stations){.entries = memory, .capacity = capacity, .sides = sides, .age = age};
-    stations->buckets = (uint16_t *)&stations->entries[capacity];
-    stations->learned = &stations->buckets[capacity];
-    for (size_t i = capacity; i-- > 0;) {
-        set_free(stations, &stations->entries[i]);
-    }
-}
-
 static uint64_t key_of(const uint8_t *address)
 {
     frl_reader reader = frl_read(address, FRL_ADDRESS_SIZE);
@@ -47,6 +36,24 @@ static uint16_t *link_to(const frl_stations *stations, uint64_t key)
         link = &stations->entries[*link - 1].next;
     }
     return link;
+}
+
+void frl_stations_init(frl_stations *stations, void *memory, size_t kept, size_t capacity,
+                       size_t sides, frl_time age)
+{
+    *stations = (frl_stations){.entries = memory, .capacity = capacity, .sides = sides, .age = age};
+    stations->buckets = (uint16_t *)&stations->entries[capacity];
+    stations->learned = &stations->buckets[capacity];
+    memset(stations->buckets, 0, (capacity + sides) * sizeof(uint16_t));
+    for (size_t i = capacity; i-- > kept;) {
+        set_free(stations, &stations->entries[i]);
+    }
+    for (size_t i = 0; i < kept; i++) {
+        frl_station *station = &stations->entries[i];
+        station->next = 0;
+        *link_to(stations, station->key) = (uint16_t)(i + 1);
+        stations->learned[station->side]++;
+    }
 }
 
 frl_station *frl_stations_find(const frl_stations *stations, const uint8_t *address, frl_time now)
@@ -141,12 +148,12 @@ bool frl_stations_learn(frl_stations *stations, const uint8_t *address, uint16_t
     return true;
 }
 
-bool frl_stations_pin(frl_stations *stations, const uint8_t *address, uint16_t side)
+void frl_stations_pin(frl_stations *stations, const uint8_t *address, uint16_t side)
 {
     const uint64_t key = key_of(address);
-    if (*link_to(stations, key) != 0 || stations->free == 0) {
-        return false;
+    const uint16_t learned = *link_to(stations, key);
+    if (learned != 0) {
+        forget(stations, &stations->entries[learned - 1]);
     }
     add(stations, (frl_station){.key = key, .side = side, .pinned = true});
-    return true;
 }

@@ -30,9 +30,9 @@ enum {
 
 size_t frl_stations_size(size_t capacity, size_t sides);
 
-/* `memory` is all zeros. */
-void frl_stations_init(frl_stations *stations, void *memory, size_t capacity, size_t sides,
-                       frl_time age);
+/* `memory` begins with the `kept` entries of learned stations, and may hold anything after them. */
+void frl_stations_init(frl_stations *stations, void *memory, size_t kept, size_t capacity,
+                       size_t sides, frl_time age);
 
 static inline bool frl_stations_current(const frl_stations *stations, const frl_station *station,
                                         frl_time now)
@@ -47,8 +47,8 @@ frl_station *frl_stations_find(const frl_stations *stations, const uint8_t *addr
 bool frl_stations_learn(frl_stations *stations, const uint8_t *address, uint16_t side,
                         frl_time now);
 
-/* Before anything is learned. False if the address is in the table already. */
-FRL_MUST_CHECK bool frl_stations_pin(frl_stations *stations, const uint8_t *address, uint16_t side);
+/* The table has room for all pinned stations beside the learned ones. */
+void frl_stations_pin(frl_stations *stations, const uint8_t *address, uint16_t side);
 
 void frl_station_address(const frl_station *station, uint8_t address[FRL_ADDRESS_SIZE]);
 

@@ -22,7 +22,7 @@ bool frl_gateway_peer(const frl_gateway *gateway, size_t index, frl_time now,
     if (index >= gateway->peer_count) {
         return false;
     }
-    const frl_peer *peer = &gateway->peers[index];
+    const frl_peer *peer = &gateway->peers[gateway->peers_by_position[index]];
     const frl_suite *suite = peer->link.current->keys.suite;
     *status = (frl_peer_status){
         .name = peer->name,

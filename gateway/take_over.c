@@ -1,5 +1,6 @@
 #include "gateway/take_over.h"
 
+#include "protocol/move.h"
 #include "protocol/secret.h"
 
 /* For each of the previous gateway's sides, the new one's; or FRL_TO_NOBODY if the peer is gone. */
@@ -14,161 +15,215 @@ bool frl_take_over_possible(const frl_gateway *previous)
     return idle;
 }
 
-const frl_link *frl_take_over_link(const frl_gateway *previous, const frl_config_peer *peer)
+void frl_take_barred_keys(frl_config_peer *peer, size_t position, const frl_barred_keys *barred)
 {
-    const frl_peer *found = previous ? frl_engine_find_peer(previous, peer->address) : NULL;
-    return found ? &found->link : NULL;
-}
-
-static bool same_identity(const frl_local *a, const frl_local *b)
-{
-    return frl_address_equal(a->address, b->address) &&
-           frl_secrets_equal(a->private_key, b->private_key, FRL_PRIVATE_KEY_SIZE);
-}
-
-static bool same_keys(const frl_remote *a, const frl_remote *b)
-{
-    return memcmp(a->public_key, b->public_key, FRL_PUBLIC_KEY_SIZE) == 0 &&
-           frl_secrets_equal(a->psk, b->psk, FRL_PSK_SIZE);
-}
-
-static void take_peers(frl_gateway *gateway, const frl_gateway *previous, side_map sides)
-{
-    const bool we_are_the_same = same_identity(&gateway->local, &previous->local);
-    if (we_are_the_same) {
-        memcpy(gateway->local.public_key, previous->local.public_key, FRL_PUBLIC_KEY_SIZE);
+    if (frl_key_is_barred(barred, 2 * position + 1)) {
+        peer->next_public_key = NULL;
     }
-    for (size_t i = 0; i < previous->peer_count; i++) {
-        const frl_peer *old = &previous->peers[i];
-        frl_peer *peer = frl_engine_find_peer(gateway, old->link.remote.address);
+    if (frl_key_is_barred(barred, 2 * position)) {
+        peer->public_key = peer->next_public_key;
+        peer->next_public_key = NULL;
+    }
+}
+
+/* Whether every key of the link was agreed with somebody whom the entry still admits. */
+static bool still_trusted(const frl_peer *peer, const frl_config_peer *entry)
+{
+    static const uint8_t no_psk[FRL_PSK_SIZE];
+    const frl_link *link = &peer->link;
+    const frl_handshake *handshake = &peer->handshake;
+    if (peer->barred || !frl_config_peer_has_key(entry, link->remote.public_key) ||
+        !frl_secrets_equal(link->remote.psk, entry->psk ? entry->psk : no_psk, FRL_PSK_SIZE)) {
+        return false;
+    }
+    return !handshake->other || frl_config_peer_has_key(entry, handshake->other->public_key) ||
+           link->current->serial > handshake->other_until;
+}
+
+static bool same_suites(const frl_suite_list *a, const frl_suite_list *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        same = a->suite[i] == b->suite[i];
+    }
+    return same;
+}
+
+static void renew(frl_gateway *gateway, frl_peer *peer, const frl_setup *setup,
+                  const frl_config_peer *entry)
+{
+    frl_link *link = &peer->link;
+    frl_handshake *handshake = &peer->handshake;
+    const frl_local *local = &gateway->local;
+    const size_t key_memory = frl_layout_keys(gateway, entry);
+    if (handshake->other && !frl_config_peer_has_key(entry, handshake->other->public_key) &&
+        link->spare_use == FRL_SPARE_PREVIOUS && link->spare->serial <= handshake->other_until) {
+        frl_link_clear_spare(link);
+    }
+    if (!frl_secrets_equal(local->private_key, setup->private_key, FRL_PRIVATE_KEY_SIZE)) {
+        frl_handshake_start_over(handshake);
+    } else if (local->max_delay != setup->config.max_delay_ms * FRL_MILLISECOND ||
+               !same_suites(&link->remote.suites, &entry->suites)) {
+        frl_handshake_outdate(handshake);
+    }
+    if (link->current->keys.suite &&
+        link->remote.monitor != (setup->config.monitor || entry->monitor)) {
+        link->heartbeat_at = 0; /* the peer must follow at once */
+    }
+    frl_link_resize_keys(link, key_memory);
+    peer->pinned = entry->pinned_count > 0;
+}
+
+/* Returns how many peers stay. They keep their order. */
+static size_t choose_peers(frl_gateway *gateway, const frl_setup *setup, side_map sides)
+{
+    const frl_config *config = &setup->config;
+    for (size_t i = 0; i < gateway->peer_count; i++) {
         sides[i] = FRL_TO_NOBODY;
-        if (we_are_the_same && peer && same_keys(&peer->link.remote, &old->link.remote)) {
-            sides[i] = (uint16_t)(peer - gateway->peers);
-            frl_link_take_over(&peer->link, &old->link);
-            frl_handshake_take_over(&peer->handshake, &old->handshake);
-            peer->frames_sent = old->frames_sent;
-            peer->frames_received = old->frames_received;
+    }
+    sides[gateway->peer_count] = (uint16_t)config->peer_count;
+    if (!frl_address_equal(gateway->local.address, config->address)) {
+        return 0;
+    }
+    frl_reader records = frl_records_of(config);
+    frl_config_peer entry;
+    for (uint16_t position = 0; frl_config_next_peer(&records, &entry); position++) {
+        frl_take_barred_keys(&entry, position, setup->barred);
+        frl_peer *peer = frl_engine_find_peer(gateway, entry.address);
+        if (peer && still_trusted(peer, &entry)) {
+            renew(gateway, peer, setup, &entry);
+            peer->position = position;
+            sides[peer - gateway->peers] = 0;
         }
     }
-    sides[previous->peer_count] = (uint16_t)gateway->peer_count;
-}
-
-/* Keys that were taken over go on with their SCI, so their peers keep their channel numbers. */
-static void number_channels(frl_gateway *gateway, const frl_gateway *previous, const side_map sides)
-{
-    bool taken[FRL_PEERS_MAX + 1] = {false};
+    uint16_t count = 0;
     for (size_t i = 0; i < gateway->peer_count; i++) {
-        gateway->peers[i].link.remote.channel = 0;
+        sides[i] = sides[i] == FRL_TO_NOBODY ? FRL_TO_NOBODY : count++;
     }
-    for (size_t i = 0; i < previous->peer_count; i++) {
-        if (sides[i] != FRL_TO_NOBODY) {
-            uint16_t channel = previous->peers[i].link.remote.channel;
-            gateway->peers[sides[i]].link.remote.channel = channel;
-            taken[channel] = true;
-        }
-    }
-    uint16_t next = 0;
-    for (size_t i = 0; i < gateway->peer_count; i++) {
-        frl_remote *remote = &gateway->peers[i].link.remote;
-        while (remote->channel == 0) {
-            next++;
-            remote->channel = taken[next] ? 0 : next;
-        }
-    }
+    return count;
 }
 
-static void take_stations(frl_gateway *gateway, const frl_gateway *previous, const side_map sides)
+/* Gathers the learned stations that stay at the start of their table, and returns how many. */
+static size_t gather_stations(frl_gateway *gateway, const side_map sides, size_t most)
 {
-    for (size_t i = 0; i < previous->stations.capacity; i++) {
-        const frl_station *station = &previous->stations.entries[i];
-        if (station->key == 0 || station->pinned) {
-            continue;
-        }
-        const uint16_t side = sides[station->side];
-        if (side == gateway->peer_count ||
-            (side != FRL_TO_NOBODY && !gateway->peers[side].pinned)) {
-            uint8_t address[FRL_ADDRESS_SIZE];
-            frl_station_address(station, address);
-            frl_engine_learn(gateway, address, side, station->seen);
+    frl_station *entries = gateway->stations.entries;
+    size_t count = 0;
+    for (size_t i = 0; i < gateway->stations.capacity && count < most; i++) {
+        const frl_station station = entries[i];
+        const frl_peer *peer = frl_engine_peer_of(gateway, &station);
+        if (station.key != 0 && !station.pinned && sides[station.side] != FRL_TO_NOBODY &&
+            !(peer && peer->pinned)) {
+            entries[count] = station;
+            entries[count++].side = sides[station.side];
         }
     }
+    return count;
 }
 
-/* `sides` is NULL for a queue whose notes name no peer. */
-static void take_queue(frl_gateway *gateway, frl_queue *queue, frl_queue previous,
-                       const uint16_t *sides)
+static void readdress_queue(frl_queue queue, const side_map sides)
 {
-    frl_span frame;
-    uint16_t note;
-    while (frl_queue_take(&previous, &frame, &note)) {
+    for (; queue.count > 0; frl_queue_pop(&queue)) {
+        uint16_t note;
+        (void)frl_queue_peek(&queue, &note);
         const uint16_t to = note & FRL_TO_MASK;
-        if (sides && to < FRL_PEERS_MAX) {
-            note = (uint16_t)(note - to + sides[to]);
-        }
-        if (!frl_queue_push(queue, frame, note)) {
-            frl_engine_drop(gateway, FRL_DROP_QUEUE_FULL);
+        if (to < FRL_PEERS_MAX) {
+            frl_queue_set_note(&queue, (uint16_t)(note - to + sides[to]));
         }
     }
 }
 
-static void take_frames(frl_gateway *gateway, const frl_gateway *previous, const side_map sides)
+static void readdress_frames(frl_gateway *gateway, const side_map sides)
 {
-    take_queue(gateway, &gateway->urgent_to_plant, previous->urgent_to_plant, NULL);
-    take_queue(gateway, &gateway->bulk_to_plant, previous->bulk_to_plant, NULL);
     for (size_t i = 0; i < FRL_LANE_END; i++) {
-        take_queue(gateway, &gateway->lanes[i].queue, previous->lanes[i].queue,
-                   i == FRL_LANE_HANDSHAKE ? NULL : sides);
-    }
-    frl_reassembly *reassembly = &gateway->reassembly;
-    reassembly->abandoned = previous->reassembly.abandoned;
-    for (size_t i = 0; i < previous->reassembly.count; i++) {
-        const frl_reassembly_buffer *buffer = &previous->reassembly.buffers[i];
-        if (buffer->missing && i < reassembly->count &&
-            sides[buffer->group.peer] != FRL_TO_NOBODY) {
-            reassembly->buffers[i] = *buffer;
-            reassembly->buffers[i].group.peer = sides[buffer->group.peer];
-        } else if (buffer->missing) {
-            reassembly->abandoned++;
+        if (i != FRL_LANE_HANDSHAKE) {
+            readdress_queue(gateway->lanes[i].queue, sides);
         }
     }
-}
-
-static void take_fragments(frl_gateway *gateway, const frl_gateway *previous, const side_map sides)
-{
-    memcpy(gateway->policy.fragments, previous->policy.fragments, sizeof gateway->policy.fragments);
+    for (size_t i = 0; i < gateway->reassembly.count; i++) {
+        frl_reassembly_buffer *buffer = &gateway->reassembly.buffers[i];
+        if (buffer->missing && sides[buffer->group.peer] == FRL_TO_NOBODY) {
+            buffer->missing = 0;
+            gateway->reassembly.abandoned++;
+        } else if (buffer->missing) {
+            buffer->group.peer = sides[buffer->group.peer];
+        }
+    }
     frl_fragment_memory *from_peers = &gateway->policy.fragments[FRL_PATH_PEERS];
     for (size_t i = 0; i < FRL_COUNT(from_peers->datagrams); i++) {
         uint16_t *sender = &from_peers->datagrams[i].sender;
-        *sender = *sender < previous->peer_count ? sides[*sender] : FRL_TO_NOBODY;
+        *sender = *sender < gateway->peer_count ? sides[*sender] : FRL_TO_NOBODY;
     }
 }
 
-static void take_counters(frl_gateway *gateway, const frl_gateway *previous)
+/* A rule is known by its name, and most often is where it was. */
+static void note_hits(const frl_policy *policy, const frl_config *config, frl_carried *carried)
 {
-    memcpy(gateway->drops, previous->drops, sizeof gateway->drops);
-    const frl_gateway_status modes = gateway->status;
-    gateway->status = previous->status;
-    gateway->status.monitor = modes.monitor;
-    gateway->status.peer_monitor = modes.peer_monitor;
-    gateway->status.bypass = modes.bypass;
-    for (size_t i = 0; i < gateway->policy.count; i++) {
-        frl_rule *rule = &gateway->policy.rules[i];
-        for (size_t j = 0; j < previous->policy.count; j++) {
-            const frl_rule *old = &previous->policy.rules[j];
-            if (rule->action == old->action && strcmp(rule->name, old->name) == 0) {
-                rule->hits = old->hits;
+    frl_reader records = frl_records_of(config);
+    frl_reader rule;
+    for (size_t position = 0; frl_records_find(&records, FRL_RECORD_RULE, &rule); position++) {
+        frl_reader value;
+        char name[FRL_NAME_MAX + 1];
+        const bool named = frl_records_find(&rule, FRL_RECORD_NAME, &value) &&
+                           frl_records_take_name(&value, name) == FRL_OK;
+        for (size_t i = 0; named && i < policy->count; i++) {
+            const frl_rule *old = &policy->rules[(position + i) % policy->count];
+            if (strcmp(old->name, name) == 0) {
+                carried->hits[position] = old->hits;
+                carried->actions[position] = (uint8_t)old->action;
+                break;
             }
         }
     }
 }
 
-void frl_take_over(frl_gateway *gateway, const frl_gateway *previous)
+static void move_peers(frl_gateway *gateway, frl_peer *peers, const side_map sides)
+{
+    for (size_t i = 0; i < gateway->peer_count; i++) {
+        if (sides[i] != FRL_TO_NOBODY) {
+            const frl_peer *origin = &gateway->peers[i];
+            frl_peer *peer = &peers[sides[i]];
+            if (peer != origin) {
+                *peer = *origin;
+            }
+            frl_link_moved(&peer->link, &origin->link, &gateway->local);
+            peer->handshake.link = &peer->link;
+            peer->heartbeat_listed = false;
+        }
+    }
+    gateway->peers = peers;
+}
+
+static void move_keys_and_stations(frl_gateway *gateway, const frl_layout *layout,
+                                   frl_carried *carried)
+{
+    uint8_t *memory = (uint8_t *)gateway;
+    uint8_t *stations = &memory[layout->stations];
+    const size_t station_bytes = carried->stations * sizeof(frl_station);
+    size_t offset = 0;
+    for (size_t i = 0; i < carried->peers; i++) {
+        frl_link *link = &gateway->peers[i].link;
+        frl_link_move_keys(link, &memory[layout->keys + offset], false);
+        offset += frl_link_key_size(link);
+    }
+    carried->key_bytes = offset;
+    if (!frl_move_if(false, stations, gateway->stations.entries, station_bytes)) {
+        (void)frl_move_if(true, stations, gateway->stations.entries, station_bytes);
+    }
+    for (size_t i = carried->peers; i-- > 0;) {
+        frl_link *link = &gateway->peers[i].link;
+        offset -= frl_link_key_size(link);
+        frl_link_move_keys(link, &memory[layout->keys + offset], true);
+    }
+}
+
+void frl_take_over(frl_gateway *gateway, const frl_setup *setup, const frl_layout *layout,
+                   size_t learned_capacity, frl_carried *carried)
 {
     side_map sides = {0};
-    take_counters(gateway, previous);
-    take_peers(gateway, previous, sides);
-    number_channels(gateway, previous, sides);
-    take_stations(gateway, previous, sides);
-    take_frames(gateway, previous, sides);
-    take_fragments(gateway, previous, sides);
+    carried->peers = choose_peers(gateway, setup, sides);
+    carried->stations = gather_stations(gateway, sides, learned_capacity);
+    readdress_frames(gateway, sides);
+    note_hits(&gateway->policy, &setup->config, carried);
+    move_peers(gateway, (frl_peer *)((uint8_t *)gateway + layout->peers), sides);
+    move_keys_and_stations(gateway, layout, carried);
 }

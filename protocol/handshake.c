@@ -12,27 +12,29 @@ void frl_handshake_init(frl_handshake *handshake, frl_link *link)
     *handshake = (frl_handshake){.link = link, .step = FRL_STEP_PREPARE};
 }
 
-static bool same_terms(const frl_link *a, const frl_link *b)
+void frl_handshake_outdate(frl_handshake *h)
 {
-    const frl_suite_list *suites = &a->remote.suites;
-    bool same =
-        a->local->max_delay == b->local->max_delay && suites->count == b->remote.suites.count;
-    for (size_t i = 0; same && i < suites->count; i++) {
-        same = suites->suite[i] == b->remote.suites.suite[i];
-    }
-    return same;
+    const bool terms_sent = h->repeat == FRL_REPEAT_INIT || h->step == FRL_STEP_FINISH;
+    h->outdated = h->link->sessions_started + terms_sent;
+    h->quiet_until = 0;
 }
 
-void frl_handshake_take_over(frl_handshake *h, const frl_handshake *previous)
+void frl_handshake_start_over(frl_handshake *h)
 {
-    frl_link *link = h->link;
-    *h = *previous;
-    h->link = link;
-    if (!same_terms(link, previous->link)) {
-        bool terms_sent = h->repeat == FRL_REPEAT_INIT || h->step == FRL_STEP_FINISH;
-        h->outdated = link->sessions_started + terms_sent;
-        h->quiet_until = 0;
-    }
+    *h = (frl_handshake){
+        .link = h->link,
+        .step = FRL_STEP_PREPARE,
+        .confirmations = h->confirmations,
+        .outdated = h->link->sessions_started,
+        .other = h->other,
+        .other_until = h->other_until,
+    };
+}
+
+void frl_handshake_bar(frl_handshake *h, const char *reason)
+{
+    h->quiet_until = FRL_NEVER;
+    h->error = reason;
 }
 
 static bool draw(frl_handshake *h, uint8_t *out, size_t size)
@@ -52,8 +54,8 @@ static bool has_lower_key(const frl_link *link)
     return memcmp(link->local->public_key, link->remote.public_key, FRL_PUBLIC_KEY_SIZE) < 0;
 }
 
-static void send_message(const frl_handshake *h, frl_gate_type type, const uint8_t *nonce,
-                         frl_span rest, frl_writer *out)
+static void send_message(const frl_handshake *h, const frl_link_secrets *secrets,
+                         frl_gate_type type, const uint8_t *nonce, frl_span rest, frl_writer *out)
 {
     const frl_gate_message message = {
         .destination = h->link->remote.address,
@@ -62,13 +64,13 @@ static void send_message(const frl_handshake *h, frl_gate_type type, const uint8
         .nonce = nonce,
         .rest = rest,
     };
-    frl_gate_write(&message, &h->secrets.send_gate, out);
+    frl_gate_write(&message, &secrets->send_gate, out);
 }
 
 static void send_exchange(const frl_handshake *h, frl_gate_type type, frl_writer *out)
 {
     const frl_span noise = {h->exchange.message, h->exchange.message_size};
-    send_message(h, type, h->exchange.nonce, noise, out);
+    send_message(h, &h->secrets, type, h->exchange.nonce, noise, out);
 }
 
 static void start_repeating(frl_handshake *h, frl_repeat repeat, frl_time now)
@@ -85,7 +87,7 @@ static frl_time wanted_from(const frl_handshake *h)
 {
     const frl_link *link = h->link;
     frl_time wanted = 0;
-    if (link->current->serial > h->outdated && !frl_session_worn(link->current)) {
+    if (!frl_handshake_is_outdated(h) && !frl_session_worn(link->current)) {
         frl_time age = link->local->rekey_interval;
         age -= has_lower_key(link) ? age / 8 : 0;
         wanted = frl_earlier(link->current_since + age, frl_link_secured_until(link) + 1);
@@ -97,13 +99,24 @@ static frl_time wanted_from(const frl_handshake *h)
     return wanted > quiet ? wanted : quiet;
 }
 
+/* We cannot know which of two keys the peer has now, so they take turns. */
+static const frl_link_secrets *secrets_for_hello(frl_handshake *h)
+{
+    frl_other_key *other = h->other;
+    if (!other || !other->prepared) {
+        return &h->secrets;
+    }
+    other->its_turn = !other->its_turn && h->repeat_at != h->repeating_since;
+    return other->its_turn ? &other->secrets : &h->secrets;
+}
+
 static frl_time repeat_message(frl_handshake *h, frl_time now, frl_writer *out)
 {
     if (now < h->repeat_at) {
         return h->repeat_at;
     }
     if (h->repeat == FRL_REPEAT_HELLO) {
-        send_message(h, FRL_GATE_HELLO, h->hello_nonce, (frl_span){0}, out);
+        send_message(h, secrets_for_hello(h), FRL_GATE_HELLO, h->hello_nonce, (frl_span){0}, out);
     } else {
         send_exchange(h, FRL_GATE_INIT, out);
     }
@@ -194,12 +207,13 @@ static reaction react_to(const frl_handshake *h, const frl_gate_message *message
     }
 }
 
-static void challenge(frl_handshake *h, const frl_gate_message *message, frl_writer *out)
+static void challenge(frl_handshake *h, const frl_link_secrets *secrets,
+                      const frl_gate_message *message, frl_writer *out)
 {
     h->has_own_nonce = h->has_own_nonce || draw(h, h->own_nonce, sizeof h->own_nonce);
     if (h->has_own_nonce) {
         const frl_span own = {h->own_nonce, sizeof h->own_nonce};
-        send_message(h, FRL_GATE_CHALLENGE, message->nonce, own, out);
+        send_message(h, secrets, FRL_GATE_CHALLENGE, message->nonce, own, out);
     }
 }
 
@@ -227,6 +241,41 @@ static void serve(frl_handshake *h, const frl_gate_message *message)
     }
 }
 
+/* The secrets of the key that sent the message, or NULL. Only the link's own key can go on with an
+ * exchange that has begun. */
+static const frl_link_secrets *sender_of(const frl_handshake *h, const frl_gate_message *message,
+                                         reaction what)
+{
+    if (frl_gate_authentic(message, &h->secrets.receive_gate)) {
+        return &h->secrets;
+    }
+    const frl_other_key *other = h->other;
+    const bool begins = what == CHALLENGE || what == OPEN || what == SERVE;
+    return begins && other && other->prepared &&
+                   frl_gate_authentic(message, &other->secrets.receive_gate)
+               ? &other->secrets
+               : NULL;
+}
+
+static void swap_bytes(void *one, void *other, size_t size)
+{
+    for (uint8_t *a = one, *b = other; size > 0; size--, a++, b++) {
+        const uint8_t byte = *a;
+        *a = *b;
+        *b = byte;
+    }
+}
+
+/* Only for a message that echoes a live nonce, so that a recording cannot cause it. */
+static void change_to_other_key(frl_handshake *h)
+{
+    swap_bytes(h->link->remote.public_key, h->other->public_key, FRL_PUBLIC_KEY_SIZE);
+    swap_bytes(&h->secrets, &h->other->secrets, sizeof h->secrets);
+    h->other_until = h->link->sessions_started;
+    h->step = FRL_STEP_NONE;
+    h->repeat = FRL_REPEAT_NOTHING;
+}
+
 frl_drop frl_handshake_receive(frl_handshake *h, const frl_gate_message *message,
                                frl_handshake_limits *limits, frl_time now, frl_writer *out)
 {
@@ -237,12 +286,16 @@ frl_drop frl_handshake_receive(frl_handshake *h, const frl_gate_message *message
     if (!frl_gate_allows(what == CHALLENGE ? &limits->unsolicited : &limits->awaited, now)) {
         return FRL_DROP_HANDSHAKE_RATE;
     }
-    if (!frl_gate_authentic(message, &h->secrets.receive_gate)) {
+    const frl_link_secrets *sender = sender_of(h, message, what);
+    if (!sender) {
         /* Anyone can cause this, so it is only a hint, and only where nothing better is known. */
         if (!frl_link_secured(h->link, now) && (!h->error || h->error == no_answer)) {
             h->error = wrong_key;
         }
         return FRL_DROP_HANDSHAKE_BAD_MAC;
+    }
+    if (sender != &h->secrets && what != CHALLENGE) {
+        change_to_other_key(h);
     }
     switch (what) {
     case OPEN:
@@ -259,7 +312,7 @@ frl_drop frl_handshake_receive(frl_handshake *h, const frl_gate_message *message
         await_step(h, FRL_STEP_FINISH, message->nonce, message->rest);
         break;
     default:
-        challenge(h, message, out);
+        challenge(h, sender, message, out);
         break;
     }
     return FRL_ACCEPT;
@@ -269,13 +322,22 @@ frl_drop frl_handshake_receive(frl_handshake *h, const frl_gate_message *message
 
 frl_step frl_handshake_wants(const frl_handshake *h, frl_time now)
 {
-    return h->step == FRL_STEP_PREPARE && now < h->quiet_until ? FRL_STEP_NONE : h->step;
+    const bool other_waits = h->step == FRL_STEP_NONE && h->other && !h->other->prepared;
+    const frl_step step = other_waits ? FRL_STEP_PREPARE : h->step;
+    return step == FRL_STEP_PREPARE && now < h->quiet_until ? FRL_STEP_NONE : step;
 }
 
 bool frl_handshake_begin_step(frl_handshake *h, frl_agreement *agreement)
 {
     frl_link *link = h->link;
     frl_exchange *exchange = &h->exchange;
+    agreement->local = *link->local;
+    agreement->remote = link->remote;
+    if (h->step == FRL_STEP_NONE) {
+        agreement->step = FRL_STEP_PREPARE;
+        memcpy(agreement->remote.public_key, h->other->public_key, FRL_PUBLIC_KEY_SIZE);
+        return true;
+    }
     if (h->step == FRL_STEP_OPEN || h->step == FRL_STEP_SERVE) {
         if (!draw(h, exchange->noise.ephemeral, FRL_PRIVATE_KEY_SIZE) ||
             !frl_p256_private_key_valid(exchange->noise.ephemeral)) {
@@ -285,8 +347,6 @@ bool frl_handshake_begin_step(frl_handshake *h, frl_agreement *agreement)
         exchange->receive_an = (uint8_t)(current->suite ? (current->receive.an + 1) % 4 : 0);
     }
     agreement->step = h->step;
-    agreement->local = *link->local;
-    agreement->remote = link->remote;
     agreement->secrets = h->secrets;
     agreement->exchange = *exchange;
     frl_wipe(&exchange->noise, sizeof exchange->noise);
@@ -343,11 +403,24 @@ static frl_drop take_result(frl_handshake *h, const frl_agreement *agreement, fr
     return FRL_ACCEPT;
 }
 
+static void take_other_secrets(frl_handshake *h, const frl_agreement *agreement, frl_time now)
+{
+    h->other->prepared = agreement->outcome == FRL_AGREED;
+    h->other->secrets = agreement->secrets;
+    if (!h->other->prepared) {
+        (void)fail(h, agreement, now);
+    }
+}
+
 frl_drop frl_handshake_end_step(frl_handshake *h, frl_agreement *agreement, frl_time now,
                                 frl_writer *out)
 {
-    /* Only FRL_STEP_OPEN can be overtaken, by the peer's own INIT. */
-    frl_drop drop = agreement->step == h->step ? take_result(h, agreement, now, out) : FRL_ACCEPT;
+    frl_drop drop = FRL_ACCEPT;
+    if (agreement->step == h->step) { /* FRL_STEP_OPEN can be overtaken by the peer's own INIT */
+        drop = take_result(h, agreement, now, out);
+    } else if (agreement->step == FRL_STEP_PREPARE) {
+        take_other_secrets(h, agreement, now);
+    }
     frl_wipe(agreement, sizeof *agreement);
     return drop;
 }

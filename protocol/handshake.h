@@ -13,6 +13,15 @@ typedef enum {
     FRL_REPEAT_INIT,
 } frl_repeat;
 
+/* While a peer changes its identity it has two keys, and may use either. The link has the one that
+ * it used last, and this is the other. */
+typedef struct {
+    uint8_t public_key[FRL_PUBLIC_KEY_SIZE];
+    bool prepared;
+    bool its_turn; /* to be tried by a HELLO */
+    frl_link_secrets secrets;
+} frl_other_key;
+
 /* It is idle, or waits for a step, or repeats a message; never the last two at once. */
 typedef struct {
     frl_link *link;
@@ -23,6 +32,8 @@ typedef struct {
     frl_time quiet_until;   /* opens no handshake before then */
     uint32_t confirmations; /* the link's count when we last looked */
     uint32_t outdated;      /* sessions up to this serial number have terms that we changed since */
+    frl_other_key *other;   /* or NULL */
+    uint32_t other_until;   /* sessions up to this serial number may be the other key's */
     const char *error;
     bool has_own_nonce;
     bool has_response; /* `exchange` holds one that may be asked for again */
@@ -40,9 +51,19 @@ typedef struct {
 
 void frl_handshake_init(frl_handshake *handshake, frl_link *link);
 
-/* Goes on where the handshake of a link between the same two keys stands. No step may be out. If
- * our terms have changed, the old keys carry frames until there are new ones. */
-void frl_handshake_take_over(frl_handshake *handshake, const frl_handshake *previous);
+/* Wants new keys, on the terms that hold from now on. The old ones carry frames until then. */
+void frl_handshake_outdate(frl_handshake *handshake);
+
+/* The same after our own identity has changed. No step may be out. */
+void frl_handshake_start_over(frl_handshake *handshake);
+
+static inline bool frl_handshake_is_outdated(const frl_handshake *handshake)
+{
+    return handshake->link->current->serial <= handshake->outdated;
+}
+
+/* Never agrees on keys, and gives that reason. For a link that has had none. */
+void frl_handshake_bar(frl_handshake *handshake, const char *reason);
 
 /* Call after anything that changed the link or the handshake, and at the time that it returns. */
 frl_time frl_handshake_tick(frl_handshake *handshake, frl_time now, frl_writer *out);

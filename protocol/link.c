@@ -1,10 +1,8 @@
 #include "protocol/link.h"
 
 #include "protocol/algorithms/block.h"
-
-enum {
-    CONTEXTS = 4 /* two sessions, two directions */
-};
+#include "protocol/move.h"
+#include "protocol/secret.h"
 
 static size_t widen(size_t size, const frl_suite *suite)
 {
@@ -21,48 +19,53 @@ size_t frl_link_key_memory(const frl_suite_list *suites, const frl_link *previou
     for (size_t i = 0; previous && i < FRL_COUNT(previous->sessions); i++) {
         largest = widen(largest, previous->sessions[i].keys.suite);
     }
-    return CONTEXTS * largest;
+    return FRL_LINK_CONTEXTS * largest;
 }
 
-void frl_link_init(frl_link *link, frl_local *local, void *key_memory, size_t key_memory_size)
+void frl_link_init(frl_link *link, frl_local *local)
 {
     link->local = local;
-    link->context_size = key_memory_size / CONTEXTS;
     link->current = &link->sessions[0];
     link->spare = &link->sessions[1];
     link->heartbeat_at = FRL_NEVER;
     link->probe_at = FRL_NEVER;
-    frl_writer memory = frl_write(key_memory, key_memory_size);
-    for (size_t i = 0; i < FRL_COUNT(link->sessions); i++) {
-        link->sessions[i].keys.send.context = frl_reserve(&memory, link->context_size);
-        link->sessions[i].keys.receive.context = frl_reserve(&memory, link->context_size);
+}
+
+void frl_link_moved(frl_link *link, const frl_link *origin, frl_local *local)
+{
+    const size_t current = link->current == &origin->sessions[1];
+    link->local = local;
+    link->current = &link->sessions[current];
+    link->spare = &link->sessions[1 - current];
+}
+
+/* The channel of a context, in the order of memory, and how many of its bytes hold a key. */
+static frl_channel *channel_at(frl_link *link, size_t index, size_t *used)
+{
+    frl_keys *keys = &link->sessions[index / 2].keys;
+    *used = widen(0, keys->suite);
+    return index % 2 ? &keys->receive : &keys->send;
+}
+
+void frl_link_move_keys(frl_link *link, uint8_t *key_memory, bool upwards)
+{
+    for (size_t i = 0; i < FRL_LINK_CONTEXTS; i++) {
+        const size_t index = upwards ? FRL_LINK_CONTEXTS - 1 - i : i;
+        size_t used = 0;
+        frl_channel *channel = channel_at(link, index, &used);
+        uint8_t *place = &key_memory[index * link->context_size];
+        if (used == 0 || frl_move_if(upwards, place, channel->context, used)) {
+            channel->context = place;
+        }
     }
 }
 
-static void copy_session(frl_session *session, const frl_session *previous)
+void frl_link_tidy_keys(frl_link *link)
 {
-    const size_t size = widen(0, previous->keys.suite);
-    void *send = memcpy(session->keys.send.context, previous->keys.send.context, size);
-    void *receive = memcpy(session->keys.receive.context, previous->keys.receive.context, size);
-    *session = *previous;
-    session->keys.send.context = send;
-    session->keys.receive.context = receive;
-}
-
-void frl_link_take_over(frl_link *link, const frl_link *previous)
-{
-    copy_session(link->current, previous->current);
-    copy_session(link->spare, previous->spare);
-    link->spare_use = previous->spare_use;
-    link->current_since = previous->current_since;
-    link->spare_since = previous->spare_since;
-    link->heartbeat_at = previous->heartbeat_at;
-    link->probe_at = previous->probe_at;
-    link->sessions_started = previous->sessions_started;
-    link->sessions_confirmed = previous->sessions_confirmed;
-    link->peer_protects = previous->peer_protects;
-    if (link->current->keys.suite && link->remote.monitor != previous->remote.monitor) {
-        link->heartbeat_at = 0; /* the peer must follow at once */
+    for (size_t i = 0; i < FRL_LINK_CONTEXTS; i++) {
+        size_t used = 0;
+        uint8_t *context = channel_at(link, i, &used)->context;
+        frl_wipe(&context[used], link->context_size - used);
     }
 }
 

@@ -5,6 +5,10 @@
 #include "protocol/parties.h"
 #include "protocol/session.h"
 
+enum {
+    FRL_LINK_CONTEXTS = 4 /* two sessions, two directions */
+};
+
 typedef enum {
     FRL_SPARE_EMPTY,
     FRL_SPARE_PREVIOUS, /* for frames that are still under way */
@@ -39,11 +43,27 @@ typedef struct {
  * unless that is NULL. */
 size_t frl_link_key_memory(const frl_suite_list *suites, const frl_link *previous);
 
-/* The link is all zeros but for `remote`. */
-void frl_link_init(frl_link *link, frl_local *local, void *key_memory, size_t key_memory_size);
+/* The link is all zeros. It has no memory for keys until frl_link_move_keys(). */
+void frl_link_init(frl_link *link, frl_local *local);
 
-/* Copies the sessions of a link between the same two keys into a new one. */
-void frl_link_take_over(frl_link *link, const frl_link *previous);
+/* For a link that was copied from `origin`, which is not read. */
+void frl_link_moved(frl_link *link, const frl_link *origin, frl_local *local);
+
+static inline void frl_link_resize_keys(frl_link *link, size_t key_memory_size)
+{
+    link->context_size = key_memory_size / FRL_LINK_CONTEXTS;
+}
+
+static inline size_t frl_link_key_size(const frl_link *link)
+{
+    return FRL_LINK_CONTEXTS * link->context_size;
+}
+
+/* Gives the keys a new place, which may overlap the old. Call it for all links in the order of
+ * their memory with `upwards` false, then in reverse with it true, and then frl_link_tidy_keys().
+ */
+void frl_link_move_keys(frl_link *link, uint8_t *key_memory, bool upwards);
+void frl_link_tidy_keys(frl_link *link);
 
 /* Whether both ends are in monitor mode, as far as we know. */
 static inline bool frl_link_in_clear(const frl_link *link)

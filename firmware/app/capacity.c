@@ -3,11 +3,9 @@
 #include "firmware/app/capacity.h"
 
 #include "firmware/drivers/ethernet.h"
-#include "gateway/engine.h"
+#include "gateway/layout.h"
 
 enum {
-    HANDSHAKE_QUEUE = 1024,
-    HANDSHAKE_QUEUE_PER_PEER = 64,
     ALIGNMENT_LOSS = 64,
     STATION_COST = sizeof(frl_station) + sizeof(uint16_t),
 };
@@ -28,10 +26,10 @@ const struct {
     .slot_max = FRL_ETHERNET_SCRATCH_SIZE,
     .arena = FRL_ARENA_SIZE,
     .fixed = sizeof(frl_gateway) + 3 * FRL_URGENT_QUEUE_SIZE + FRL_NETWORK_BULK_QUEUE_SIZE +
-             FRL_PLANT_BULK_QUEUE_SIZE + HANDSHAKE_QUEUE +
+             FRL_PLANT_BULK_QUEUE_SIZE + FRL_HANDSHAKE_QUEUE_BASE +
              FRL_REASSEMBLIES * sizeof(frl_reassembly_buffer) +
              FRL_LEARNED_STATIONS * STATION_COST + ALIGNMENT_LOSS,
-    .per_peer = sizeof(frl_peer) + 2 * sizeof(uint16_t) + HANDSHAKE_QUEUE_PER_PEER,
+    .per_peer = sizeof(frl_peer) + 3 * sizeof(uint16_t) + FRL_HANDSHAKE_QUEUE_PER_PEER,
     .per_rule = sizeof(frl_rule),
     .per_pinned_station = STATION_COST,
     .contexts_per_peer = 4,

@@ -136,12 +136,15 @@ static frl_error load(network *net, size_t index, const frl_gateway *previous)
     void *memory = NULL;
     frl_error error = frl_config_parse(&config, bytes, size);
     if (!error) {
-        size = frl_gateway_size(&config, &platform);
-        memory = malloc(size);
+        const size_t arena = net->options.arena_size;
+        size = arena ? arena : frl_gateway_size(&config, &platform);
+        memory = arena && previous ? n->memory : memset(malloc(size), 0xDB, size);
         error = frl_gateway_init(&gateway, memory, size, &config, n->private_key, &platform);
     }
     free(bytes);
-    free(error ? memory : n->memory);
+    if (memory != n->memory) {
+        free(error ? memory : n->memory);
+    }
     if (!error) {
         n->gateway = gateway;
         n->memory = memory;

@@ -58,6 +58,7 @@ typedef struct {
     uint32_t cable_mbit;
     uint32_t plant_mbit;
     size_t plant_bulk_queue_size;
+    size_t arena_size; /* if set, a gateway has that memory, and reloads in place as on the board */
     /* How long a frame takes across the cable; FRL_NEVER loses it. By default, no time. */
     frl_time (*delay)(network *net, const packet *frame);
 } network_options;

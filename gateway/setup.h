@@ -1,0 +1,31 @@
+/* frl_gateway_init() in two halves, so that forwarding need only wait for the second. */
+#ifndef FRL_SETUP_H
+#define FRL_SETUP_H
+
+#include "gateway/gateway.h"
+
+/* Two bits for each peer, by its position: its public key is barred, and its next one is. */
+typedef struct {
+    uint8_t bits[2 * FRL_PEERS_MAX / 8];
+} frl_barred_keys;
+
+static inline bool frl_key_is_barred(const frl_barred_keys *barred, size_t bit)
+{
+    return barred && (barred->bits[bit / 8] >> bit % 8 & 1);
+}
+
+/* All that a gateway runs on. */
+typedef struct {
+    frl_config config;
+    const uint8_t *private_key;
+    const frl_barred_keys *barred; /* or NULL */
+} frl_setup;
+
+/* The checks that take long: keys are on the curve, and pinned stations distinct. */
+FRL_MUST_CHECK frl_error frl_setup_check(const frl_setup *setup);
+
+/* The rest of frl_gateway_init(), for a setup that has passed. After an error `*gateway` stays. */
+FRL_MUST_CHECK frl_error frl_setup_load(frl_gateway **gateway, void *memory, size_t memory_size,
+                                        const frl_setup *setup, const frl_platform *platform);
+
+#endif

@@ -1,0 +1,85 @@
+#include "gateway/config_management.h"
+#include "gateway/config_peer.h"
+#include "gateway/setup.h"
+#include "protocol/algorithms/p256.h"
+
+enum {
+    BATCH_SIZE = 128
+};
+
+static bool public_keys_valid(const frl_config *config)
+{
+    frl_config_peer peer;
+    for (frl_reader records = frl_records_of(config); frl_config_next_peer(&records, &peer);) {
+        if (!frl_p256_public_key_valid(peer.public_key) ||
+            (peer.next_public_key && !frl_p256_public_key_valid(peer.next_public_key))) {
+            return false;
+        }
+    }
+    frl_config_admin admin;
+    for (frl_reader records = frl_records_of(config); frl_config_next_admin(&records, &admin);) {
+        if (!frl_p256_public_key_valid(admin.public_key)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The addresses of all peers and of their pinned stations, one after another. */
+typedef struct {
+    frl_reader peers;
+    frl_reader stations;
+} addresses;
+
+static const uint8_t *next_address(addresses *walk)
+{
+    frl_reader value;
+    if (frl_records_find(&walk->stations, FRL_RECORD_STATION, &value)) {
+        return value.at;
+    }
+    if (!frl_records_find(&walk->peers, FRL_RECORD_PEER, &walk->stations)) {
+        return NULL;
+    }
+    frl_reader peer = walk->stations;
+    return frl_records_find(&peer, FRL_RECORD_ADDRESS, &value) ? value.at : NULL;
+}
+
+/* There is no memory for a table, so it takes the addresses a batch at a time, sorted, and looks
+ * each later one up in the batch. */
+static bool addresses_distinct(const frl_config *config)
+{
+    const uint8_t *batch[BATCH_SIZE] = {config->address};
+    addresses rest = {.peers = frl_records_of(config)};
+    for (size_t count = 1;; count = 0) {
+        addresses walk = rest;
+        for (const uint8_t *address; (address = next_address(&walk)) != NULL;) {
+            size_t place = 0;
+            for (size_t end = count; place < end;) {
+                const size_t middle = (place + end) / 2;
+                const int order = memcmp(address, batch[middle], FRL_ADDRESS_SIZE);
+                if (order == 0) {
+                    return false;
+                }
+                place = order > 0 ? middle + 1 : place;
+                end = order < 0 ? middle : end;
+            }
+            if (count < BATCH_SIZE) {
+                memmove(&batch[place + 1], &batch[place], (count++ - place) * sizeof *batch);
+                batch[place] = address;
+                rest = walk;
+            }
+        }
+        if (count < BATCH_SIZE) {
+            return true;
+        }
+    }
+}
+
+frl_error frl_setup_check(const frl_setup *setup)
+{
+    if (!frl_p256_private_key_valid(setup->private_key)) {
+        return FRL_ERROR_PRIVATE_KEY;
+    }
+    return public_keys_valid(&setup->config) ? frl_valid_if(addresses_distinct(&setup->config))
+                                             : FRL_ERROR_PUBLIC_KEY;
+}
