@@ -3,11 +3,17 @@
 include firmware/bench/flags.mk
 
 BENCH_HOST_SRC := $(wildcard $(addprefix firmware/bench/,host/*.c meter/*.c))
-BENCH_IMAGE_SRC := $(filter-out $(BENCH_HOST_SRC),$(wildcard firmware/bench/*/*.c))
+# These need the headers of libraries that only `ferrule bench --peers` fetches.
+BENCH_PEER_SRC := $(addprefix firmware/bench/peers/,wolfssl.c mbedtls.c)
+BENCH_IMAGE_SRC := $(filter-out $(BENCH_HOST_SRC) $(BENCH_PEER_SRC),$(wildcard firmware/bench/*/*.c)) \
+    $(wildcard protocol/algorithms/thumb2/*.c)
+# What a tuned file replaces on the host, so that engine-tidy does not see it.
+BENCH_REFERENCE_SRC := $(filter-out $(ALGORITHMS.host),$(ALGORITHMS.reference))
 
 .PHONY: bench-tidy
 bench-tidy:
 	clang-tidy --quiet $(BENCH_HOST_SRC) -- -std=c11 $(BENCH_CPPFLAGS) $(WARNINGS)
+	clang-tidy --quiet $(BENCH_REFERENCE_SRC) -- -std=c11 $(ENGINE_CPPFLAGS) $(WARNINGS)
 	clang-tidy --quiet $(BENCH_IMAGE_SRC) -- $(FIRMWARE_TIDY_FLAGS) $(BENCH_CPPFLAGS) \
 	    -DFRL_BENCH_CPU='"m7"' -DFRL_BENCH_OPT='"O2"'
 

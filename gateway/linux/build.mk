@@ -1,4 +1,5 @@
 # The Linux daemon. It needs only a C compiler, LibTomCrypt and LibTomMath, and links only to libc.
+# It loads OpenSSL's libcrypto if the system has that (libcrypto.h).
 # The tests also run a build of it under ASan and UBSan.
 
 DAEMON_BUILD ?= $(BUILD)/linux
@@ -44,7 +45,7 @@ $(DAEMON_BUILD)/$1/suite_table.o: $(DAEMON_BUILD)/suite_table.c $(DAEMON_RULES)
 
 $(DAEMON_BUILD)/$2: $(patsubst %.c,$(DAEMON_BUILD)/$1/%.o,$(DAEMON_SRC) suite_table.c) \
         $(DAEMON_ENGINE_$1)
-	$(CC) $(DAEMON_FLAGS_$1) $(DAEMON_LDFLAGS) $$^ -o $$@
+	$(CC) $(DAEMON_FLAGS_$1) $(DAEMON_LDFLAGS) $$^ -ldl -o $$@
 
 -include $(wildcard $(patsubst %.c,$(DAEMON_BUILD)/$1/%.d,$(DAEMON_SRC) $(ENGINE_SRC) suite_table.c))
 endef
@@ -53,7 +54,7 @@ $(eval $(call daemon-rules,sanitized,sanitized/ferruled))
 
 $(DAEMON_BUILD)/suite_table.c: protocol/algorithms.toml $(DAEMON_RULES) $(SUITE_TOOLS)
 	mkdir -p $(@D)
-	$(SUITE_TABLE) --out $@ all
+	$(SUITE_TABLE) --out $@ $(LIBCRYPTO_BACKENDS) all
 	touch $@
 
 DAEMON_TIDY := $(addprefix tidy/,$(DAEMON_SRC))

@@ -19,5 +19,10 @@ ALGORITHMS.m7 := $(ALGORITHMS.m4)
 # Options of $(SUITE_TABLE) for a Cortex-M that has no crypto unit and no cache before its RAM.
 THUMB2_BACKENDS := --backend aes-gcm=frl_mode_aes_gcm --backend aes-gmac=frl_mode_aes_gmac
 
+# Likewise for the Linux daemon (gateway/linux/libcrypto.h).
+LIBCRYPTO_BACKENDS := --backend aes-gcm=frl_mode_libcrypto_gcm \
+    --backend aes-gmac=frl_mode_libcrypto_gmac \
+    --backend chacha20-poly1305=frl_mode_libcrypto_chacha20_poly1305
+
 # $(call algorithm-sources,BACKEND,CPU), where CPU is host, m3, m4 or m7.
 algorithm-sources = $(ALGORITHMS.$(if $(filter libtomcrypt,$1),reference,$2))

@@ -87,6 +87,8 @@ algorithm-tests: $(ALGORITHMS)/oracle.so $(ALGORITHMS)/ascon.so $(ALGORITHMS)/tr
 algorithm-tests-full: algorithm-tests \
     $(patsubst %,$(ALGORITHMS)/%/probe,host-plain m7-Os m4-O2 m3-O2)
 
+include tests/algorithms/libcrypto.mk
+
 test: algorithm-tests
 test-full: algorithm-tests-full
 

@@ -4,8 +4,9 @@
 WOLFSSL_DIR ?= .deps/wolfssl
 MBEDTLS_DIR ?= .deps/mbedtls
 CRYPTOGAMS_DIR ?= .deps/cryptogams
-include firmware/bench/peers/flags.mk
-PEER_RULES := $(RULES) $(wildcard firmware/bench/peers/*.mk firmware/bench/peers/config/*)
+PEER_CPPFLAGS := -isystem firmware/bench/peers/config -isystem $(WOLFSSL_DIR) \
+    -isystem $(MBEDTLS_DIR)/include -DWOLFSSL_USER_SETTINGS -DMBEDTLS_CONFIG_FILE='<mbedtls.h>'
+PEER_RULES := $(RULES) firmware/bench/peers/peers.mk $(wildcard firmware/bench/peers/config/*)
 PEER_OPT := -O3
 $(OUT)/wolfssl/sp_cortexm.o: PEER_OPT := -Os
 

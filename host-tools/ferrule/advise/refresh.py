@@ -45,7 +45,11 @@ def refresh(source: Path | None) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m ferrule.advise.refresh", description=__doc__)
     parser.add_argument(
-        "results", nargs="?", type=Path, metavar="DIR", help="a whole run of `ferrule bench --peers`"
+        "results",
+        nargs="?",
+        type=Path,
+        metavar="DIR",
+        help="a whole run of `ferrule bench --peers`",
     )
     try:
         refresh(parser.parse_args().results)

@@ -65,7 +65,9 @@ def fields(processor: Processor) -> list[Field]:
             if other
         ]
         ours = _row("Ferrule", Entry(target, case), columns)
-        found.append(Field(case.algorithm, columns, ours, sorted(peers, key=lambda r: sum(r.cycles))))
+        found.append(
+            Field(case.algorithm, columns, ours, sorted(peers, key=lambda r: sum(r.cycles)))
+        )
     return found
 
 

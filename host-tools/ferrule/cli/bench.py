@@ -77,7 +77,9 @@ def bench(
     if energy is not None and not (math.isfinite(energy) and energy > 0):
         raise BadInput("--energy: must be above 0")
     if uart and (cpu or opt or only or peers or wait_states is not None):
-        raise BadInput("--uart takes no --cpu, --opt, --only, --peers or --wait-states: the board has those")
+        raise BadInput(
+            "--uart takes no --cpu, --opt, --only, --peers or --wait-states: the board has those"
+        )
     if not paths.checkout():
         raise Failure(
             "the benchmark compiles Ferrule's source: run `make` in a clone, "
