@@ -1,4 +1,5 @@
-/* GCM and GMAC over any 128-bit block cipher (NIST SP 800-38D). */
+/* GCM and GMAC over any 128-bit block cipher (NIST SP 800-38D). They add no table to the cipher's,
+ * so a context may be anywhere. */
 #ifndef FRL_GCM_H
 #define FRL_GCM_H
 

@@ -94,6 +94,20 @@ def test_p256_has_one_trace(target, operation):
 
 
 @every_core
+def test_ecdh_leaves_nothing_of_its_key_on_the_stack(target):
+    def stack_after(scalar):
+        cores = []
+        request = test_p256.agreement(scalar, test_p256.public(7)).request(random.Random(0))
+        program = targets.built(f"{target}/probe")
+        assert targets.run_emulated(target.split("-")[0], program, request, cores.append)[0]
+        return cores[0].mem_read(targets.STACK, targets.STACK_SIZE)
+
+    first, second = (stack_after(random.Random(seed).randrange(test_p256.N)) for seed in (1, 2))
+    assert any(first)
+    assert [i - len(first) for i in range(len(first)) if first[i] != second[i]] == []
+
+
+@every_core
 @pytest.mark.parametrize("suite", RECOMMENDED, ids=lambda suite: suite.name)
 def test_a_recommended_suite_has_one_trace(target, suite):
     """Software AES-GCM is for chips whose RAM has no cache, and the M3's flash has none either."""

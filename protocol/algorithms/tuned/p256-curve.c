@@ -100,7 +100,8 @@ static void double_point(point *p)
 }
 
 /* X z^2 and Y z^3: the same point, if its Z is also multiplied by z. */
-static void scale(frl_element *x, frl_element *y, const point *p, const frl_element *z)
+__attribute__((noinline)) static void scale(frl_element *x, frl_element *y, const point *p,
+                                            const frl_element *z)
 {
     frl_element power;
     frl_p256_multiply(&power, z, z);
@@ -273,7 +274,8 @@ static bool load_point(point *p, const uint8_t key[FRL_PUBLIC_KEY_SIZE])
     return mask_if_equal(&left, &right);
 }
 
-/* The arithmetic leaves its operands in frames that have ended, below multiply_point()'s too. */
+/* The arithmetic leaves its operands in frames that have ended. So that they all lie here,
+ * multiply() inlines no function that has any. */
 __attribute__((noinline)) static void wipe_stack(void)
 {
     uint8_t below[(MULTIPLES + 1) * sizeof(point) + WORK_STACK];
