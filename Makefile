@@ -5,7 +5,8 @@ make test         run the tests; CAPTURES=folder adds those on real captures
 make test-full    the same, and the exhaustive tests too
 make lint         check formatting, types and static analysis
 make format       format the C and Python sources
-make firmware     build only the firmware; SUITES="..." chooses its cipher suites
+make firmware     build only the firmware; SUITES="..." chooses its cipher suites, and
+                  BACKEND=libtomcrypt links the reference algorithms in place of the tuned ones
 make daemon       build only the Linux daemon, which needs no cross compiler
 make wheel        build a package to install elsewhere, in build/wheel
 make setup        install what all of these need, for working offline afterwards

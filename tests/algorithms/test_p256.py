@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from tests.algorithms.public_key.test_ecc import numbers, section
-from tests.algorithms.targets import Call, call, every_target
+from tests.algorithms.targets import REFERENCE, Call, call, every_target
 
 P = 2**256 - 2**224 + 2**192 + 2**96 - 1
 N = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
@@ -61,6 +61,11 @@ def elements():
         yield tuple(sum(rng.choice(choices) << 32 * i for i in range(8)) % P for _ in "ab")
 
 
+def test_the_field_with_32_bit_limbs_in_c():
+    """Only the reference's probe has that one."""
+    test_the_field_agrees_with_pythons_integers(REFERENCE)
+
+
 @every_target
 def test_the_field_agrees_with_pythons_integers(target):
     pairs = list(elements())
@@ -104,7 +109,7 @@ def test_ecdh_passes_nist_kas(target):
     assert call(target, calls) == [numbers(each, 32, "z") for each in records]
 
 
-@pytest.mark.parametrize("target", ["host-sanitized", "m7-O2", "m3-Os", "m7-reference"])
+@pytest.mark.parametrize("target", ["host-sanitized", "m7-O2", "m3-Os", REFERENCE])
 def test_bad_keys_are_refused(target):
     good = public(7)
     x, y = int.from_bytes(good[1:33]), int.from_bytes(good[33:])
