@@ -1,7 +1,7 @@
 /* AES-GCM and AES-GMAC for a Cortex-M without a crypto unit.
  *
  * A context has 4 KB of multiples of the hash key, which secrets index. It must therefore be in RAM
- * that has no cache. frl_mode_gcm has no such table, and takes twice as long. */
+ * that has no cache. frl_mode_gcm has no such table, and is much slower. */
 #ifndef FRL_AES_GCM_H
 #define FRL_AES_GCM_H
 
