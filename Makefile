@@ -51,7 +51,7 @@ endif
 ifndef FERRULE_SET_UP
 include host-tools/setup/setup.mk
 else
-include gateway/engine.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
+include gateway/engine.mk gateway/ip/ip.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
 include firmware/bench/build.mk tests/algorithms/build.mk
 
 # Tells the Python tools which image and which daemon were built.

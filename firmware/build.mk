@@ -8,27 +8,23 @@ CROSS := arm-none-eabi-
 # Cortex-M3 port is the right one.
 FIRMWARE_CPU := -mcpu=cortex-m7 -mthumb -mfloat-abi=soft
 FREERTOS_PORT := portable/GCC/ARM_CM3
-LWIP_PORT := contrib/ports/freertos
 
-FIRMWARE_CPPFLAGS := $(ENGINE_CPPFLAGS) -Ifirmware/config \
+FIRMWARE_CPPFLAGS := $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS) -Ifirmware/config \
     $(addprefix -isystem ,$(CMSIS_DIR)/CMSIS/Core/Include $(FREERTOS_DIR)/include \
-        $(FREERTOS_DIR)/$(FREERTOS_PORT) $(LWIP_DIR)/src/include $(LWIP_DIR)/$(LWIP_PORT)/include)
+        $(FREERTOS_DIR)/$(FREERTOS_PORT))
 FIRMWARE_CFLAGS := $(FIRMWARE_CPU) -std=c11 -O2 -g -ffunction-sections -fdata-sections \
     "-ffile-prefix-map=$$PWD=."
 
 FIRMWARE_SRC := $(wildcard firmware/app/*.c firmware/chip/*.c firmware/drivers/*.c)
-FREERTOS_FILES := list.c queue.c tasks.c $(FREERTOS_PORT)/port.c portable/MemMang/heap_1.c
-LWIP_FILES := $(addprefix src/core/,def.c inet_chksum.c init.c ip.c mem.c memp.c netif.c pbuf.c \
-        timeouts.c ipv4/etharp.c ipv4/icmp.c ipv4/ip4.c ipv4/ip4_addr.c) \
-    src/api/tcpip.c src/netif/ethernet.c $(LWIP_PORT)/sys_arch.c
+FREERTOS_FILES := list.c tasks.c $(FREERTOS_PORT)/port.c
 
 # The linker script tells components apart by the folder under objects/.
 FIRMWARE_OBJ := $(FIRMWARE_BUILD)/objects
-FIRMWARE_OBJECTS := $(patsubst %.c,$(FIRMWARE_OBJ)/%.o,$(FIRMWARE_SRC) \
+FIRMWARE_OBJECTS := $(patsubst %.c,$(FIRMWARE_OBJ)/%.o,$(FIRMWARE_SRC) $(IP_SRC) \
     $(filter-out protocol/algorithms/%,$(ENGINE_SRC)) \
     $(addprefix freertos/,$(FREERTOS_FILES)) $(addprefix lwip/,$(LWIP_FILES)) \
     $(patsubst $(LIBTOMMATH_DIR)/%,libtommath/%,$(CRYPTO_SRC:$(LIBTOMCRYPT_DIR)/%=libtomcrypt/%)))
-FIRMWARE_RULES := firmware/build.mk gateway/engine.mk
+FIRMWARE_RULES := firmware/build.mk gateway/engine.mk gateway/ip/ip.mk
 include firmware/backend.mk
 
 .PHONY: firmware firmware-tidy FORCE
@@ -40,8 +36,15 @@ define firmware_compile
 	$(CROSS)gcc $(FIRMWARE_CPPFLAGS) $(FIRMWARE_CFLAGS) $(1) -MD -MP -c $< -o $@
 endef
 
+# What no frame passes through is built for size.
+FIRMWARE_COLD := gateway/manage/% gateway/ip/ip.c gateway/ip/datagrams.c gateway/ip/snmp.c \
+    $(addprefix gateway/,config% setup% layout.c take_over.c status.c) \
+    $(addprefix protocol/,agreement.c noise.c terms.c hkdf.c traffic_key.c self_test.c) \
+    $(filter-out firmware/app/forwarding.c firmware/app/tasks.c,$(wildcard firmware/app/*.c)) \
+    $(addprefix firmware/,chip/% drivers/flash.c drivers/phy.c drivers/print.c)
+
 $(FIRMWARE_OBJ)/%.o: %.c $(FIRMWARE_RULES)
-	$(call firmware_compile,$(WARNINGS))
+	$(call firmware_compile,$(WARNINGS) $(if $(filter $(FIRMWARE_COLD),$<),-Os))
 
 $(FIRMWARE_OBJ)/protocol/tables/%.o: $(FIRMWARE_BUILD)/tables/%.c $(FIRMWARE_RULES)
 	$(call firmware_compile,$(WARNINGS))

@@ -17,9 +17,10 @@ static frl_outcome prepare(frl_agreement *a)
         !frl_p256_ecdh(a->local.private_key, a->remote.public_key, secrets->static_secret)) {
         return FRL_CRYPTO_FAILED;
     }
-    frl_gate_key(&secrets->send_gate, secrets->static_secret, a->local.public_key,
+    const frl_span label = FRL_TEXT("ferrule1 peer gate");
+    frl_gate_key(&secrets->send_gate, label, secrets->static_secret, a->local.public_key,
                  a->remote.public_key);
-    frl_gate_key(&secrets->receive_gate, secrets->static_secret, a->remote.public_key,
+    frl_gate_key(&secrets->receive_gate, label, secrets->static_secret, a->remote.public_key,
                  a->local.public_key);
     return FRL_AGREED;
 }

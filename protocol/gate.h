@@ -33,7 +33,8 @@ typedef struct {
     frl_time burst;
 } frl_gate_allowance;
 
-void frl_gate_key(frl_hmac_key *key, const uint8_t static_secret[FRL_HASH_SIZE],
+/* The label has at most 32 bytes. */
+void frl_gate_key(frl_hmac_key *key, frl_span label, const uint8_t static_secret[FRL_HASH_SIZE],
                   const uint8_t *sender_key, const uint8_t *receiver_key);
 
 /* For a frame whose type is FRL_ETHERTYPE. */

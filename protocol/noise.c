@@ -80,23 +80,46 @@ static bool write_ephemeral(step *s, frl_writer *message)
            mix_ephemeral(s, public_key);
 }
 
+/* With `tag_to_write` it seals, and otherwise it opens. */
+static bool seal_or_open(const uint8_t key[FRL_HASH_SIZE], uint32_t counter, frl_message message,
+                         uint8_t *tag_to_write, const uint8_t *tag)
+{
+    static const frl_suite aes = {.mode = &frl_mode_gcm, .cipher = &frl_cipher_aes, .key_size = 32};
+    uint64_t context[(16 + FRL_AES_CONTEXT_MAX) / sizeof(uint64_t)];
+    uint8_t nonce[FRL_NONCE_SIZE];
+    frl_writer writer = frl_write(nonce, sizeof nonce);
+    frl_put_uint(&writer, 0, 4);
+    frl_put_uint64(&writer, counter);
+    message.nonce = nonce;
+    const bool done = aes.mode->context_size(&aes) <= sizeof context &&
+                      aes.mode->init(&aes, context, key) &&
+                      (tag_to_write ? frl_suite_seal(&aes, context, &message, tag_to_write)
+                                    : frl_suite_open(&aes, context, &message, tag));
+    frl_wipe(context, sizeof context);
+    return done;
+}
+
+bool frl_noise_seal(const uint8_t key[FRL_HASH_SIZE], uint32_t counter, frl_message message,
+                    uint8_t tag[FRL_ICV_SIZE])
+{
+    return seal_or_open(key, counter, message, tag, NULL);
+}
+
+bool frl_noise_open(const uint8_t key[FRL_HASH_SIZE], uint32_t counter, frl_message message,
+                    const uint8_t tag[FRL_ICV_SIZE])
+{
+    return seal_or_open(key, counter, message, NULL, tag);
+}
+
 /* EncryptAndHash or DecryptAndHash. `sealed` is the ciphertext and its tag, on whichever side. */
 static bool crypt_and_hash(step *s, frl_message message, frl_span sealed, uint8_t *tag_to_write)
 {
-    static const frl_suite aes = {.mode = &frl_mode_gcm, .cipher = &frl_cipher_aes, .key_size = 32};
-    static const uint8_t nonce[FRL_NONCE_SIZE];
-    uint64_t context[(16 + FRL_AES_CONTEXT_MAX) / sizeof(uint64_t)];
-    message.nonce = nonce;
     message.aad = s->noise->hash;
     message.aad_size = FRL_HASH_SIZE;
-    bool done =
-        aes.mode->context_size(&aes) <= sizeof context && aes.mode->init(&aes, context, s->key) &&
-        (tag_to_write ? frl_suite_seal(&aes, context, &message, tag_to_write)
-                      : frl_suite_open(&aes, context, &message, &sealed.data[message.size]));
+    const bool done = seal_or_open(s->key, 0, message, tag_to_write, &sealed.data[message.size]);
     if (done) {
         mix_hash(s->noise, sealed);
     }
-    frl_wipe(context, sizeof context);
     return done;
 }
 

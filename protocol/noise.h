@@ -11,7 +11,7 @@
 #ifndef FRL_NOISE_H
 #define FRL_NOISE_H
 
-#include "protocol/cursor.h"
+#include "protocol/suite.h"
 
 enum {
     FRL_NOISE_OVERHEAD = FRL_PUBLIC_KEY_SIZE + FRL_ICV_SIZE
@@ -53,5 +53,11 @@ FRL_MUST_CHECK bool frl_noise_read_second(frl_noise *noise, const frl_noise_keys
 
 /* The secrets for each role's sending, indexed by frl_role. */
 void frl_noise_split(const frl_noise *noise, uint8_t secrets[2][FRL_HASH_SIZE]);
+
+/* A transport message under one of those secrets. The counter is the nonce. */
+FRL_MUST_CHECK bool frl_noise_seal(const uint8_t key[FRL_HASH_SIZE], uint32_t counter,
+                                   frl_message message, uint8_t tag[FRL_ICV_SIZE]);
+FRL_MUST_CHECK bool frl_noise_open(const uint8_t key[FRL_HASH_SIZE], uint32_t counter,
+                                   frl_message message, const uint8_t tag[FRL_ICV_SIZE]);
 
 #endif

@@ -1,36 +1,63 @@
 #include "firmware/app/boot.h"
 
+#include "firmware/app/bring_up.h"
 #include "firmware/app/capacity.h"
 #include "firmware/app/forwarding.h"
-#include "firmware/app/ip.h"
-#include "firmware/app/slots.h"
+#include "firmware/app/host.h"
 #include "firmware/app/tasks.h"
-#include "firmware/chip/memory.h"
+#include "firmware/chip/fault.h"
+#include "firmware/chip/pins.h"
 #include "firmware/drivers/cryp.h"
 #include "firmware/drivers/ethernet.h"
+#include "firmware/drivers/flash.h"
 #include "firmware/drivers/ksz8851.h"
 #include "firmware/drivers/print.h"
 #include "firmware/drivers/rng.h"
-#include "protocol/secret.h"
+#include "gateway/ip/ip.h"
 #include "protocol/self_test.h"
 
-static uint32_t arena[FRL_ARENA_SIZE / sizeof(uint32_t)] FRL_SECTION("arena");
-static size_t arena_used;
+enum {
+    HOLD_MS = 3000,
+    HOLD_STEP_MS = 50,
+};
 
-static bool random_bytes(void *context, uint8_t *out, size_t size)
+static void pause(uint32_t milliseconds)
 {
-    (void)context;
-    return frl_rng_read(out, size);
+    frl_task_alive(FRL_TASK_SERVICE);
+    vTaskDelay(pdMS_TO_TICKS(milliseconds));
 }
 
-static const frl_platform platform = {
-    .random = random_bytes,
-    .urgent_queue_size = FRL_URGENT_QUEUE_SIZE,
-    .bulk_queue_size = FRL_NETWORK_BULK_QUEUE_SIZE,
-    .plant_bulk_queue_size = FRL_PLANT_BULK_QUEUE_SIZE,
-    .reassemblies = FRL_REASSEMBLIES,
-    .stations = FRL_LEARNED_STATIONS,
-};
+static bool button_is_held(void)
+{
+    if (!frl_pin_is_high(FRL_PIN_BUTTON)) {
+        return false;
+    }
+    frl_print("hold the button for %u s to erase the key and the configuration", HOLD_MS / 1000U);
+    for (uint32_t step = 0; step < HOLD_MS / HOLD_STEP_MS; step++) {
+        frl_pin_set(FRL_PIN_RED, step % 4 < 2);
+        pause(HOLD_STEP_MS);
+        if (!frl_pin_is_high(FRL_PIN_BUTTON)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The one in use goes last, or a power cut could bring an older configuration back. */
+static void erase_slots(frl_slots *slots)
+{
+    frl_pin_set(FRL_PIN_RED, true);
+    const unsigned order[] = {1 - slots->active, slots->active};
+    for (size_t i = 0; i < FRL_COUNT(order); i++) {
+        frl_slot_flash.erase(NULL, frl_slot_flash.sectors[order[i]]);
+        while (frl_slots_busy(slots)) {
+            pause(HOLD_STEP_MS);
+        }
+    }
+    frl_slots_open(slots, &frl_slot_flash);
+    frl_print(frl_slots_state(slots) == FRL_SLOT_BLANK ? "erased"
+                                                       : "error: the flash would not erase");
+}
 
 static bool pass_self_test(void)
 {
@@ -44,79 +71,70 @@ static bool pass_self_test(void)
     return true;
 }
 
-static frl_error make_gateway(frl_gateway **gateway, frl_config *config, const frl_slot *slot)
+static void warn_of_other_slot(const frl_slots *slots)
 {
-    frl_error error = frl_config_parse(config, slot->config, slot->config_size);
-    if (error != FRL_OK) {
-        return error;
+    const frl_slot_state other = slots->states[1 - slots->active];
+    if (frl_slots_state(slots) == FRL_SLOT_VALID &&
+        (other == FRL_SLOT_DAMAGED || other == FRL_SLOT_NEWER)) {
+        frl_print("warning: the %s flash slot %s", slots->active == 0 ? "second" : "first",
+                  other == FRL_SLOT_DAMAGED ? "is damaged" : "needs a newer firmware");
     }
-    error = frl_gateway_init(gateway, arena, sizeof arena, config, slot->private_key, &platform);
-    if (error == FRL_OK) {
-        arena_used = frl_gateway_size(config, &platform);
-    }
-    return error;
-}
-
-static frl_gateway *load_gateway(frl_config *config)
-{
-    frl_slot slot;
-    frl_gateway *gateway = NULL;
-    const char *problem = frl_slot_load(&slot, frl_ethernet_scratch(), FRL_ETHERNET_SCRATCH_SIZE);
-    if (problem == NULL) {
-        frl_error error = make_gateway(&gateway, config, &slot);
-        frl_wipe(slot.copy, slot.copy_size);
-        problem = error == FRL_OK ? NULL : frl_error_text(error);
-    }
-    if (problem != NULL) {
-        frl_print("error: %s", problem);
-        return NULL;
-    }
-    return gateway;
 }
 
 /* A controller may only be late, or its plug loose, so this keeps trying. */
 static void start_port(const frl_port_driver *driver)
 {
     const char *reported = NULL;
-    for (;;) {
-        frl_task_alive(FRL_TASK_AGREEMENT);
-        const char *problem = driver->start();
-        if (problem == NULL) {
-            return;
-        }
+    for (const char *problem; (problem = driver->start()) != NULL; reported = problem) {
         if (problem != reported) {
             frl_print("error: %s", problem);
-            reported = problem;
+            frl_pin_set(FRL_PIN_RED, true);
         }
-        frl_task_sleep(FRL_ALIVE_MS);
+        pause(FRL_ALIVE_MS);
     }
 }
 
-void frl_boot(void)
+static void start_manager(frl_manager *manager)
+{
+    static frl_event events[FRL_LOGGED_EVENTS];
+    frl_manager_init(manager, &frl_board_host, events, FRL_LOGGED_EVENTS, 0);
+    const frl_last_run last = frl_fault_last_run();
+    frl_manager_log(manager, FRL_EVENT_START, NULL, last.reset_cause, 0);
+    if (last.fault != NULL) {
+        frl_manager_log(manager, FRL_EVENT_FAULT, NULL, last.fault, 0);
+    }
+}
+
+frl_boot_result frl_boot(frl_manager *manager)
 {
     frl_rng_start();
-    if (!pass_self_test()) {
-        return;
+    start_manager(manager);
+    frl_slots slots;
+    frl_slots_open(&slots, &frl_slot_flash);
+    if (button_is_held()) {
+        erase_slots(&slots);
     }
-    frl_task_alive(FRL_TASK_AGREEMENT);
-    frl_config config;
-    frl_gateway *gateway = load_gateway(&config);
-    if (gateway == NULL) {
-        return;
+    if (!pass_self_test()) {
+        return FRL_BOOT_FAILED;
+    }
+    frl_task_alive(FRL_TASK_SERVICE);
+    warn_of_other_slot(&slots);
+    const char *problem = frl_manager_start(manager, &slots);
+    if (problem != NULL) {
+        frl_print("error: %s", problem);
+        if (frl_slots_state(&slots) >= FRL_SLOT_NEWER) {
+            return FRL_BOOT_FAILED;
+        }
+        frl_bring_up_start();
+        return FRL_BOOT_UNCLAIMED;
     }
     start_port(&frl_plant_port);
     start_port(&frl_network_port);
-    if (config.ipv4.enabled) {
-        frl_ip_start(&config);
-    }
+    frl_ip_start(manager, frl_forwarding_send);
 
-    const uint8_t *address = config.address;
-    frl_print("ready %s %02x:%02x:%02x:%02x:%02x:%02x", config.name, address[0], address[1],
-              address[2], address[3], address[4], address[5]);
-    frl_forwarding_start(gateway, config.follow_link);
-}
-
-size_t frl_arena_used(void)
-{
-    return arena_used;
+    const uint8_t *address = manager->config.address;
+    frl_print("ready %s %02x:%02x:%02x:%02x:%02x:%02x", manager->config.name, address[0],
+              address[1], address[2], address[3], address[4], address[5]);
+    frl_forwarding_start();
+    return FRL_BOOT_RUNNING;
 }

@@ -1,13 +1,15 @@
-/* From a running kernel to a forwarding gateway. */
+/* From reset to forwarding, on the service task. Any failure leaves the ports off. */
 #ifndef FRL_BOOT_H
 #define FRL_BOOT_H
 
-#include "protocol/base.h"
+#include "gateway/manage/manager.h"
 
-/* Runs on the key agreement task, which has the stack and the heap for it. If the self-test or the
- * configuration fails, it says so and returns with both ports off. */
-void frl_boot(void);
+typedef enum {
+    FRL_BOOT_FAILED,
+    FRL_BOOT_UNCLAIMED, /* no slot is of any use, so the serial port may bring a configuration */
+    FRL_BOOT_RUNNING,
+} frl_boot_result;
 
-size_t frl_arena_used(void);
+frl_boot_result frl_boot(frl_manager *manager);
 
 #endif

@@ -2,8 +2,9 @@
  * are upper bounds on what frl_gateway_size() adds up, and a test holds them to it. */
 #include "firmware/app/capacity.h"
 
-#include "firmware/drivers/ethernet.h"
+#include "firmware/drivers/flash.h"
 #include "gateway/layout.h"
+#include "gateway/manage/slots.h"
 
 enum {
     ALIGNMENT_LOSS = 64,
@@ -21,9 +22,10 @@ const struct {
     uint32_t per_pinned_station;
     uint32_t contexts_per_peer; /* each as large as the largest of the peer's suites */
     uint32_t mode_context;      /* a suite's context, beyond its cipher's and its MAC's */
+    uint32_t per_next_key;
 } frl_capacity = {
     .version = 1,
-    .slot_max = FRL_ETHERNET_SCRATCH_SIZE,
+    .slot_max = FRL_SECTOR_SIZE - FRL_SLOT_NOTES_SIZE,
     .arena = FRL_ARENA_SIZE,
     .fixed = sizeof(frl_gateway) + 3 * FRL_URGENT_QUEUE_SIZE + FRL_NETWORK_BULK_QUEUE_SIZE +
              FRL_PLANT_BULK_QUEUE_SIZE + FRL_HANDSHAKE_QUEUE_BASE +
@@ -34,4 +36,5 @@ const struct {
     .per_pinned_station = STATION_COST,
     .contexts_per_peer = 4,
     .mode_context = 40,
+    .per_next_key = sizeof(frl_other_key),
 };

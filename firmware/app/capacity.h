@@ -9,6 +9,7 @@ enum {
     FRL_PLANT_BULK_QUEUE_SIZE = 24 * 1024,  /* the DCP answers of 160 devices */
     FRL_REASSEMBLIES = 4,
     FRL_LEARNED_STATIONS = 256,
+    FRL_LOGGED_EVENTS = 32,
 };
 
 #endif

@@ -1,14 +1,15 @@
 #include "firmware/app/console.h"
 
-#include "firmware/app/boot.h"
 #include "firmware/app/capacity.h"
 #include "firmware/app/forwarding.h"
 #include "firmware/app/heap.h"
+#include "firmware/app/host.h"
+#include "firmware/app/serial.h"
 #include "firmware/app/tasks.h"
-#include "firmware/app/warnings.h"
 #include "firmware/chip/memory.h"
 #include "firmware/drivers/print.h"
 #include "firmware/drivers/uart.h"
+#include "gateway/manage/warnings.h"
 
 #include <stdatomic.h>
 
@@ -16,22 +17,26 @@ enum {
     DRAIN_MS = 5
 };
 
+/* With copies of the names, which a new configuration could move while a line waits. */
 typedef struct {
     size_t index;
     bool exists;
     frl_peer_status status;
+    char name[FRL_NAME_MAX + 1];
 } peer_answer;
 
 typedef struct {
     size_t index;
     bool exists;
     frl_rule_status status;
+    char name[FRL_NAME_MAX + 1];
 } rule_answer;
 
 static atomic_bool status_wanted;
 
 static void on_byte(uint8_t byte)
 {
+    frl_serial_take(byte);
     if (byte == 's') {
         status_wanted = true;
         frl_task_wake_from_interrupt(FRL_TASK_CONSOLE);
@@ -60,10 +65,13 @@ static void print_count(const char *kind, const char *name, uint64_t count)
     print_status_line("%s %s %llu", kind, name, (unsigned long long)count);
 }
 
-static void ask_peer(const frl_gateway *gateway, frl_time now, void *answer)
+static void ask_peer(frl_gateway *gateway, frl_time now, void *answer)
 {
     peer_answer *peer = answer;
     peer->exists = frl_gateway_peer(gateway, peer->index, now, &peer->status);
+    if (peer->exists) {
+        peer->status.name = memcpy(peer->name, peer->status.name, sizeof peer->name);
+    }
 }
 
 static void print_peers(void)
@@ -85,7 +93,7 @@ static void print_peers(void)
     }
 }
 
-static void ask_summary(const frl_gateway *gateway, frl_time now, void *answer)
+static void ask_summary(frl_gateway *gateway, frl_time now, void *answer)
 {
     (void)now;
     frl_gateway_summary(gateway, answer);
@@ -111,11 +119,14 @@ static void print_summary(void)
     print_count("count", "stations_refused", status.stations_refused);
 }
 
-static void ask_rule(const frl_gateway *gateway, frl_time now, void *answer)
+static void ask_rule(frl_gateway *gateway, frl_time now, void *answer)
 {
     (void)now;
     rule_answer *rule = answer;
     rule->exists = frl_gateway_rule(gateway, rule->index, &rule->status);
+    if (rule->exists) {
+        rule->status.name = memcpy(rule->name, rule->status.name, sizeof rule->name);
+    }
 }
 
 static void print_rules(void)
@@ -127,7 +138,7 @@ static void print_rules(void)
     }
 }
 
-static void ask_drops(const frl_gateway *gateway, frl_time now, void *answer)
+static void ask_drops(frl_gateway *gateway, frl_time now, void *answer)
 {
     (void)now;
     uint64_t *drops = answer;

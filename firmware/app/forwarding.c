@@ -1,13 +1,13 @@
 #include "firmware/app/forwarding.h"
 
-#include "firmware/app/agreement.h"
-#include "firmware/app/events.h"
-#include "firmware/app/ip.h"
 #include "firmware/app/tasks.h"
 #include "firmware/drivers/ethernet.h"
 #include "firmware/drivers/ksz8851.h"
+#include "firmware/drivers/print.h"
 #include "firmware/drivers/rng.h"
 #include "firmware/drivers/timer.h"
+#include "gateway/ip/inbox.h"
+#include "gateway/take_over.h"
 
 #include <stdatomic.h>
 
@@ -28,23 +28,45 @@ static bool plant_follows_network;
 static frl_time now; /* as of the start of this round */
 static frl_time next_poll;
 
+static bool started;
+
+/* What the service task reads. */
+static atomic_bool has_job;
+static atomic_bool lacks_generator;
+static _Atomic(frl_port_link) links[FRL_NETWORK + 1];
+
+/* An errand and the task that waits for it. */
+typedef struct {
+    frl_task task;
+    _Atomic(frl_errand *) errand;
+    void *argument;
+    bool between_frames;
+} visitor;
+
+static visitor service = {.task = FRL_TASK_SERVICE};
+static visitor console = {.task = FRL_TASK_CONSOLE};
+
 static struct {
-    _Atomic(frl_question *) question;
-    void *answer;
-} asked;
+    const uint8_t *data;
+    atomic_size_t size; /* the frame is lent until this is 0 */
+} own_frame;
 
 void frl_port_received(frl_port port, const uint8_t *frame, size_t size)
 {
-    if (port == FRL_PLANT || !frl_ip_wants(frame, size)) {
+    if (port == FRL_PLANT || !frl_inbox_wants(frame, size)) {
         frl_gateway_receive(gateway, port, frame, size, now);
-    } else if (!frl_ip_receive(frame, size)) {
+    } else if (frl_inbox_put(frame, size)) {
+        frl_task_wake(FRL_TASK_SERVICE);
+    } else {
         frl_port_lost(FRL_DROP_QUEUE_FULL, 1);
     }
 }
 
 void frl_port_lost(frl_drop reason, uint32_t frames)
 {
-    frl_gateway_count_drops(gateway, reason, frames);
+    if (started) {
+        frl_gateway_count_drops(gateway, reason, frames);
+    }
 }
 
 void frl_port_wake(void)
@@ -86,15 +108,16 @@ static bool receive(frl_port port, frl_port opposite, frl_priority at_once)
     return moved > 0;
 }
 
-/* lwIP's frames come after all of the engine's. */
-static bool transmit_ip(void)
+static bool transmit_own_frame(void)
 {
-    if (!frl_ip_has_frame() || frl_gateway_pending(gateway, FRL_NETWORK) != FRL_NOTHING) {
+    if (own_frame.size == 0 || frl_gateway_pending(gateway, FRL_NETWORK) != FRL_NOTHING) {
         return false;
     }
     uint8_t *frame = frl_network_port.claim(FRL_BULK);
     if (frame != NULL) {
-        frl_network_port.send(frl_ip_take_frame(frame));
+        memcpy(frame, own_frame.data, own_frame.size);
+        frl_network_port.send(atomic_exchange(&own_frame.size, 0));
+        frl_task_wake(FRL_TASK_SERVICE);
     }
     return frame != NULL;
 }
@@ -107,7 +130,7 @@ static bool move_frames(void)
     moved |= transmit(FRL_NETWORK, FRL_BULK);
     moved |= receive(FRL_NETWORK, FRL_PLANT, FRL_URGENT);
     moved |= transmit(FRL_PLANT, FRL_BULK);
-    moved |= transmit_ip();
+    moved |= transmit_own_frame();
     return moved;
 }
 
@@ -115,22 +138,22 @@ static void poll(void)
 {
     next_poll = now + FRL_PORT_POLL_MS * FRL_MILLISECOND;
     frl_task_alive(FRL_TASK_FORWARDING);
-    frl_port_link network = frl_network_port.poll();
-    frl_ksz8851_allow_link(network != FRL_LINK_DOWN || !plant_follows_network);
-    frl_report_link(FRL_NETWORK, network);
-    frl_report_link(FRL_PLANT, frl_plant_port.poll());
-    frl_report_warnings(gateway);
-    frl_report_peers(gateway, now);
-    frl_report_rng(frl_rng_poll());
+    links[FRL_NETWORK] = frl_network_port.poll();
+    frl_ksz8851_allow_link(links[FRL_NETWORK] != FRL_LINK_DOWN || !plant_follows_network);
+    links[FRL_PLANT] = frl_plant_port.poll();
+    const char *failure = frl_rng_poll();
+    if (failure != NULL && !lacks_generator) {
+        lacks_generator = frl_print("error: the random number generator has failed: %s", failure);
+    }
 }
 
-static void answer_question(void)
+static void receive_visitor(visitor *waiting)
 {
-    frl_question *question = asked.question;
-    if (question != NULL) {
-        question(gateway, now, asked.answer);
-        asked.question = NULL;
-        frl_task_wake(FRL_TASK_CONSOLE);
+    frl_errand *errand = waiting->errand;
+    if (errand != NULL && (!waiting->between_frames || frl_take_over_possible(gateway))) {
+        errand(gateway, now, waiting->argument);
+        waiting->errand = NULL;
+        frl_task_wake(waiting->task);
     }
 }
 
@@ -140,10 +163,12 @@ static frl_time keep_house(void)
     if (now >= next_poll) {
         poll();
     }
-    answer_question();
-    frl_time due = frl_gateway_tick(gateway, now);
-    if (frl_agreement_exchange(gateway, now)) {
-        return now; /* the engine's timers have changed */
+    receive_visitor(&service);
+    receive_visitor(&console);
+    const frl_time due = frl_gateway_tick(gateway, now);
+    if (frl_keying_has_work(gateway, now) != has_job) {
+        has_job = !has_job;
+        frl_task_wake(FRL_TASK_SERVICE);
     }
     return frl_earlier(due, next_poll);
 }
@@ -162,7 +187,7 @@ static frl_time work(void)
         now = frl_timer_now();
         /* Frames come faster than they can be handled, so some are lost anyway. Without a share of
          * the time, a storm would keep the gateway from ever getting keys. */
-        if (now - busy_since > OVERLOAD_MS * FRL_MILLISECOND && frl_agreement_is_busy()) {
+        if (now - busy_since > OVERLOAD_MS * FRL_MILLISECOND && has_job) {
             vTaskDelay(1);
             now = busy_since = frl_timer_now();
         }
@@ -180,23 +205,79 @@ static void forwarding_task(void *unused)
     }
 }
 
-void frl_forwarding_start(frl_gateway *started, bool follow_link)
+void frl_forwarding_use(frl_gateway *loaded, bool follow_link)
 {
+    gateway = loaded;
     plant_follows_network = follow_link;
-    gateway = started;
+}
+
+void frl_forwarding_start(void)
+{
+    started = true;
     frl_task_start(FRL_TASK_FORWARDING, forwarding_task);
 }
 
-bool frl_forwarding_ask(frl_question *question, void *answer)
+static void await(frl_task task)
 {
-    if (gateway == NULL) {
-        return false;
+    frl_task_alive(task);
+    frl_task_sleep(FRL_ALIVE_MS);
+}
+
+static void visit(visitor *self, frl_errand *errand, void *argument, bool between_frames)
+{
+    if (!started) {
+        errand(gateway, 0, argument);
+        return;
     }
-    asked.answer = answer;
-    asked.question = question;
+    self->argument = argument;
+    self->between_frames = between_frames;
+    self->errand = errand;
     frl_task_wake(FRL_TASK_FORWARDING);
-    while (asked.question != NULL) {
-        frl_task_sleep(FRL_ALIVE_MS);
+    while (self->errand != NULL) {
+        await(self->task);
     }
-    return true;
+}
+
+void frl_forwarding_visit(frl_errand *errand, void *argument)
+{
+    visit(&service, errand, argument, false);
+}
+
+void frl_forwarding_visit_between_frames(frl_errand *errand, void *argument)
+{
+    visit(&service, errand, argument, true);
+}
+
+bool frl_forwarding_ask(frl_errand *errand, void *argument)
+{
+    if (started) {
+        visit(&console, errand, argument, false);
+    }
+    return started;
+}
+
+void frl_forwarding_send(void *unused, frl_span frame)
+{
+    (void)unused;
+    own_frame.data = frame.data;
+    own_frame.size = frame.size;
+    frl_task_wake(FRL_TASK_FORWARDING);
+    while (own_frame.size != 0) {
+        await(FRL_TASK_SERVICE);
+    }
+}
+
+bool frl_forwarding_has_job(void)
+{
+    return has_job;
+}
+
+frl_port_link frl_forwarding_link(frl_port port)
+{
+    return links[port];
+}
+
+bool frl_forwarding_lacks_generator(void)
+{
+    return lacks_generator;
 }

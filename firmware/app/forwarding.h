@@ -2,16 +2,31 @@
 #ifndef FRL_FORWARDING_H
 #define FRL_FORWARDING_H
 
-#include "gateway/gateway.h"
+#include "firmware/drivers/port.h"
+#include "gateway/manage/manager.h"
 
-/* The ports must have been started. With `follow_link`, the plant link is down while the network
- * link is. */
-void frl_forwarding_start(frl_gateway *started, bool follow_link);
+/* Within an errand. With `follow_link`, the plant link is down while the network link is. */
+void frl_forwarding_use(frl_gateway *loaded, bool follow_link);
 
-typedef void frl_question(const frl_gateway *gateway, frl_time now, void *answer);
+/* There must be an engine, and the ports must have been started. */
+void frl_forwarding_start(void);
 
-/* For the console task: has forwarding call `question`, which must be quick, and waits for that.
- * False if there is no gateway. */
-bool frl_forwarding_ask(frl_question *question, void *answer);
+/* For the service task: has forwarding run the errand, and waits for that. Before forwarding has
+ * started it runs at once, perhaps without an engine. */
+void frl_forwarding_visit(frl_errand *errand, void *argument);
+
+/* The same, at a moment when no frame is half sent. */
+void frl_forwarding_visit_between_frames(frl_errand *errand, void *argument);
+
+/* The same for the console task. False if forwarding has not started. */
+bool frl_forwarding_ask(frl_errand *errand, void *argument);
+
+/* For the service task: sends a frame of the gateway's own, after all of the engine's. */
+void frl_forwarding_send(void *unused, frl_span frame);
+
+/* These only read what forwarding last saw. It wakes the service task when there is a job. */
+bool frl_forwarding_has_job(void);
+frl_port_link frl_forwarding_link(frl_port port);
+bool frl_forwarding_lacks_generator(void);
 
 #endif

@@ -2,10 +2,7 @@
 
 #include "firmware/chip/cpu.h"
 #include "firmware/chip/memory.h"
-#include "firmware/drivers/print.h"
 #include "firmware/drivers/watchdog.h"
-
-#include <lwipopts.h>
 
 enum {
     PATIENCE_MS = 4 * FRL_ALIVE_MS, /* also far more than the four ECDH of a job */
@@ -13,11 +10,10 @@ enum {
 };
 
 _Static_assert(FRL_TASK_COUNT == configMAX_PRIORITIES, "one priority for each task");
-_Static_assert(FRL_TASK_LWIP == TCPIP_THREAD_PRIO, "lwIP makes its task with that priority");
 
 static StackType_t idle_stack[configMINIMAL_STACK_SIZE] FRL_SECTION("stacks");
-static StackType_t console_stack[256] FRL_SECTION("stacks");
-static StackType_t agreement_stack[1792] FRL_SECTION("stacks");
+static StackType_t console_stack[288] FRL_SECTION("stacks");
+static StackType_t service_stack[1792] FRL_SECTION("stacks");
 static StackType_t forwarding_stack[768] FRL_SECTION("stacks");
 
 static const struct {
@@ -26,9 +22,8 @@ static const struct {
     size_t stack_size;
 } plans[FRL_TASK_COUNT] = {
     [FRL_TASK_IDLE] = {"idle", idle_stack, sizeof idle_stack},
-    [FRL_TASK_LWIP] = {TCPIP_THREAD_NAME, NULL, TCPIP_THREAD_STACKSIZE},
     [FRL_TASK_CONSOLE] = {"console", console_stack, sizeof console_stack},
-    [FRL_TASK_AGREEMENT] = {"agreement", agreement_stack, sizeof agreement_stack},
+    [FRL_TASK_SERVICE] = {"service", service_stack, sizeof service_stack},
     [FRL_TASK_FORWARDING] = {"forwarding", forwarding_stack, sizeof forwarding_stack},
 };
 
@@ -87,7 +82,7 @@ void vApplicationTickHook(void)
     for (size_t task = uxTaskPriorityGetFromISR(NULL); task < FRL_TASK_COUNT && !hung; task++) {
         if (tasks[task].handle != NULL && ++tasks[task].silent_ms > PATIENCE_MS) {
             hung = true;
-            frl_print("error: the %s task hangs", plans[task].name);
+            frl_fault_note("the %s task hangs", plans[task].name);
         }
     }
     if (!hung && ticks++ % FEED_MS == 0) {

@@ -10,9 +10,8 @@
 /* A task's number is its priority. */
 typedef enum {
     FRL_TASK_IDLE,
-    FRL_TASK_LWIP,
-    FRL_TASK_AGREEMENT,
-    FRL_TASK_CONSOLE, /* it needs little time, and many peers keep key agreement busy for seconds */
+    FRL_TASK_SERVICE,
+    FRL_TASK_CONSOLE, /* it needs little time, and a flood can keep the service task busy */
     FRL_TASK_FORWARDING,
     FRL_TASK_COUNT
 } frl_task;
@@ -21,7 +20,7 @@ enum {
     FRL_ALIVE_MS = 250
 };
 
-/* For every task but the two that the kernel and lwIP make themselves. */
+/* For every task but the idle one, which the kernel makes itself. */
 void frl_task_start(frl_task task, void (*run)(void *unused));
 
 /* From its first call on, a task must call this every FRL_ALIVE_MS, or the watchdog resets the

@@ -1,12 +1,59 @@
 #include "firmware/chip/fault.h"
 
 #include "firmware/chip/cpu.h"
+#include "firmware/chip/memory.h"
 #include "firmware/drivers/print.h"
 #include "firmware/drivers/uart.h"
+#include "gateway/crc32.h"
+#include "gateway/manage/text.h"
 
 enum {
-    STACKED_PC = 6 /* the word of an exception frame */
+    STACKED_PC = 6, /* the word of an exception frame */
+    TEXT_WORDS = 18,
 };
+
+typedef struct {
+    uint32_t text[TEXT_WORDS];
+    uint32_t checksum;
+} record;
+
+/* In uncached RAM, which a reset leaves alone. It is written in whole words, for its ECC. */
+static volatile record kept FRL_SECTION("fault");
+
+static record recalled;
+static const char *reset_cause;
+
+static uint32_t checksum_of(const record *fault)
+{
+    return frl_crc32(0, (const uint8_t *)fault->text, sizeof fault->text);
+}
+
+static void note(const char *format, va_list arguments)
+{
+    record fault;
+    frl_writer out = frl_write_text((char *)fault.text, sizeof fault.text);
+    frl_put_format_list(&out, format, arguments);
+    for (size_t i = 0; i < TEXT_WORDS; i++) {
+        kept.text[i] = fault.text[i];
+    }
+    kept.checksum = checksum_of(&fault);
+    frl_print("error: %s", (const char *)fault.text);
+}
+
+void frl_fault_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    note(format, arguments);
+    va_end(arguments);
+}
+
+void frl_restart(void)
+{
+    __disable_irq();
+    frl_uart_flush();
+    NVIC_SystemReset();
+}
 
 /* If this itself faults or hangs, the watchdog finishes the job. */
 void frl_fatal(const char *format, ...)
@@ -16,11 +63,45 @@ void frl_fatal(const char *format, ...)
 
     va_list arguments;
     va_start(arguments, format);
-    frl_print_prefixed("error: ", format, arguments);
+    note(format, arguments);
     va_end(arguments);
+    frl_restart();
+}
 
-    frl_uart_flush();
-    NVIC_SystemReset();
+/* Every reset also sets the pin's flag, and a power-on the brown-out's too. */
+static const char *cause_of(uint32_t flags)
+{
+    if (flags & RCC_RSR_PORRSTF) {
+        return "power-on";
+    }
+    if (flags & RCC_RSR_BORRSTF) {
+        return "a drop in the supply";
+    }
+    if (flags & RCC_RSR_IWDG1RSTF) {
+        return "a reset by the watchdog";
+    }
+    return flags & RCC_RSR_SFTRSTF ? "a reset by the firmware" : "a reset by the pin";
+}
+
+void frl_fault_recall(void)
+{
+    const uint32_t flags = RCC_RSR;
+    RCC_RSR = RCC_RSR_RMVF;
+    RCC_RSR = 0;
+    reset_cause = cause_of(flags);
+    /* After a loss of power the RAM has no valid ECC, and is not read. */
+    if ((flags & (RCC_RSR_PORRSTF | RCC_RSR_BORRSTF)) == 0) {
+        for (size_t i = 0; i < TEXT_WORDS; i++) {
+            recalled.text[i] = kept.text[i];
+        }
+        recalled.checksum = kept.checksum;
+    }
+}
+
+frl_last_run frl_fault_last_run(void)
+{
+    const bool valid = recalled.checksum == checksum_of(&recalled);
+    return (frl_last_run){reset_cause, valid ? (const char *)recalled.text : NULL};
 }
 
 __attribute__((used)) static void report(const uint32_t *frame)

@@ -2,11 +2,12 @@
 
 #include "firmware/chip/clocks.h"
 #include "firmware/chip/cpu.h"
+#include "firmware/chip/fault.h"
 
 #include <string.h>
 
 /* From the linker script. A size is the address of its symbol. */
-extern uint8_t frl_bank1[], frl_bank2[], frl_dtcm[];
+extern uint8_t frl_bank1[], frl_slots_flash[], frl_dtcm[];
 extern uint8_t frl_data[], frl_data_image[], frl_data_size[];
 extern uint32_t frl_sram[], frl_sram_size[];
 extern uint32_t frl_interrupt_stack[], frl_interrupt_stack_words[];
@@ -30,12 +31,11 @@ static void set_region(uint32_t number, uintptr_t base, uint32_t size_code, uint
 }
 
 /* The Cortex-M7 reads ahead in any normal memory, and a read where nothing answers can hang the
- * bus. So only what is listed exists, and bank 2 is never read but on purpose. */
+ * bus. So only what is listed exists, and of bank 2 only the slots, when they are opened. */
 static void protect(void)
 {
     set_region(0, 0, ARM_MPU_REGION_SIZE_4GB, NO_ACCESS | STRONGLY_ORDERED);
     set_region(1, (uintptr_t)frl_bank1, ARM_MPU_REGION_SIZE_1MB, EXECUTE | WRITE_THROUGH);
-    set_region(2, (uintptr_t)frl_bank2, ARM_MPU_REGION_SIZE_1MB, READ | STRONGLY_ORDERED);
     set_region(3, (uintptr_t)frl_dtcm, ARM_MPU_REGION_SIZE_128KB, WRITE | UNCACHED);
     set_region(4, (uintptr_t)frl_sram, ARM_MPU_REGION_SIZE_256KB, WRITE | WRITE_BACK);
     set_region(5, (uintptr_t)frl_sram, ARM_MPU_REGION_SIZE_64KB, WRITE | UNCACHED); /* DMA */
@@ -47,12 +47,26 @@ static void protect(void)
     __ISB();
 }
 
+void frl_memory_open_slots(frl_slots_access access)
+{
+    static const uint32_t attributes[] = {
+        [FRL_SLOTS_CLOSED] = NO_ACCESS | STRONGLY_ORDERED,
+        [FRL_SLOTS_STRICT] = WRITE | STRONGLY_ORDERED,
+        [FRL_SLOTS_READABLE] = READ | UNCACHED,
+    };
+    __DSB();
+    set_region(2, (uintptr_t)frl_slots_flash, ARM_MPU_REGION_SIZE_256KB, attributes[access]);
+    __DSB();
+    __ISB();
+}
+
 void frl_memory_start(void)
 {
     memcpy(frl_data, frl_data_image, (size_t)frl_data_size);
 
-    /* Only the write of a whole word gives it a valid ECC. */
     frl_clock_enable(&RCC_AHB2ENR, RCC_AHB2ENR_SRAM1EN | RCC_AHB2ENR_SRAM2EN);
+    frl_fault_recall();
+    /* Only the write of a whole word gives it a valid ECC. */
     volatile uint32_t *sram = frl_sram;
     for (size_t i = 0; i < (size_t)frl_sram_size / sizeof *sram; i++) {
         sram[i] = 0;

@@ -10,6 +10,15 @@
 /* Fills the variables and switches the MPU and the caches on. The DTCM is already zero. */
 void frl_memory_start(void);
 
+typedef enum {
+    FRL_SLOTS_CLOSED,   /* while they are erased, when any read would stall the CPU for seconds */
+    FRL_SLOTS_STRICT,   /* each access as the program has it, and none ahead */
+    FRL_SLOTS_READABLE, /* as ordinary memory, at any alignment */
+} frl_slots_access;
+
+/* They start closed. For one task only. */
+void frl_memory_open_slots(frl_slots_access access);
+
 /* Bytes of the stack that start-up and the interrupt handlers share. */
 size_t frl_interrupt_stack_used(void);
 size_t frl_interrupt_stack_size(void);

@@ -55,6 +55,13 @@ void frl_pins_start(void)
 {
     make_output(FRL_PIN_PLANT_RESET, false);
     make_output(FRL_PIN_PLANT_SELECT, true);
+    make_output(FRL_PIN_GREEN, false);
+    make_output(FRL_PIN_YELLOW, false);
+    make_output(FRL_PIN_RED, false);
+    enable_port(FRL_PIN_BUTTON);
+    set_mode(FRL_PIN_BUTTON, GPIOA_MODER_MODER0_INPUT, false);
+    /* The Nucleo has a pull-down too. Without either, a floating pin could erase the key. */
+    set_field(FRL_PIN_BUTTON, &GPIOA_PUPDR, 2, GPIOA_PUPDR_PUPDR0_PULL_DOWN);
     enable_port(FRL_PIN_PLANT_INTERRUPT);
     set_mode(FRL_PIN_PLANT_INTERRUPT, GPIOA_MODER_MODER0_INPUT, true);
 

@@ -11,6 +11,12 @@ typedef uint8_t frl_pin;
 #define FRL_PIN_PLANT_SELECT FRL_PIN('E', 4)
 #define FRL_PIN_PLANT_RESET FRL_PIN('F', 8)
 
+/* The Nucleo's own, each high when it is lit or pressed. */
+#define FRL_PIN_GREEN FRL_PIN('B', 0)
+#define FRL_PIN_YELLOW FRL_PIN('E', 1)
+#define FRL_PIN_RED FRL_PIN('B', 14)
+#define FRL_PIN_BUTTON FRL_PIN('C', 13)
+
 /* Gives every pin its function. The plant port's controller is left in reset. */
 void frl_pins_start(void);
 

@@ -15,8 +15,7 @@ MEMORY
 }
 
 frl_bank1 = ORIGIN(BANK_1);
-frl_bank2 = ORIGIN(BANK_2);
-frl_slots = ORIGIN(BANK_2) + LENGTH(BANK_2) - 2 * 128K;
+frl_slots_flash = ORIGIN(BANK_2) + LENGTH(BANK_2) - 2 * 128K;
 frl_dtcm = ORIGIN(DTCM);
 frl_dtcm_end = ORIGIN(DTCM) + LENGTH(DTCM);
 frl_sram = ORIGIN(SRAM1);
@@ -43,9 +42,11 @@ SECTIONS
     } > DTCM
     .bss.heap (NOLOAD) : { *(.bss.frl.heap) } > DTCM
     .bss.dma (NOLOAD) : { *(.bss.frl.dma) } > SRAM1
-    .bss.lwip (NOLOAD) : { */objects/lwip/*(.bss*) } > SRAM1
+    .bss.fault (NOLOAD) : { *(.bss.frl.fault) } > SRAM1
     .bss.arena (NOLOAD) : { *(.bss.frl.arena) } > SRAM1_2
     .bss.firmware (NOLOAD) : { */objects/firmware/*(.bss*) } > DTCM
+    .bss.gateway (NOLOAD) : { */objects/gateway/*(.bss*) } > DTCM
+    .bss.lwip (NOLOAD) : { */objects/lwip/*(.bss*) } > DTCM
     .bss.freertos (NOLOAD) : { */objects/freertos/*(.bss*) } > DTCM
     .bss.libtomcrypt (NOLOAD) : { */objects/libtomcrypt/*(.bss*) } > DTCM
     .bss.libc (NOLOAD) : { *(.bss* COMMON) } > DTCM

@@ -9,7 +9,7 @@
 #define configTICK_TYPE_WIDTH_IN_BITS TICK_TYPE_WIDTH_32_BITS
 #define configUSE_PREEMPTION 1
 #define configUSE_TIME_SLICING 0
-#define configMAX_PRIORITIES 5
+#define configMAX_PRIORITIES 4
 #define configMAX_TASK_NAME_LEN 12
 #define configMINIMAL_STACK_SIZE 64
 #define configMAX_SYSCALL_INTERRUPT_PRIORITY (5 << 4)
@@ -20,11 +20,7 @@
 #define configASSERT(condition) ((condition) ? (void)0 : frl_fatal("kernel assertion failed"))
 
 #define configSUPPORT_STATIC_ALLOCATION 1
-/* Only lwIP's port allocates, once: its task, mailbox and mutex, from a pool that never frees. */
-#define configSUPPORT_DYNAMIC_ALLOCATION 1
-#define configTOTAL_HEAP_SIZE 1536
-#define configUSE_MUTEXES 1
-#define configUSE_RECURSIVE_MUTEXES 1
+#define configSUPPORT_DYNAMIC_ALLOCATION 0
 
 #define INCLUDE_vTaskDelay 1
 #define INCLUDE_vTaskSuspend 1

@@ -63,12 +63,6 @@ static struct {
     volatile bool awaits_room;
 } mac;
 
-uint32_t *frl_ethernet_scratch(void)
-{
-    _Static_assert(FRL_ETHERNET_SCRATCH_SIZE <= sizeof dma.rx_buffers, "the buffers are too small");
-    return (uint32_t *)dma.rx_buffers;
-}
-
 /* Hands descriptors back. Moving the tail also restarts a DMA that had run out of them. */
 static void release_rx(size_t count)
 {

@@ -6,13 +6,6 @@
 
 extern const frl_port_driver frl_network_port;
 
-enum {
-    FRL_ETHERNET_SCRATCH_SIZE = 24 * 1024
-};
-
-/* Until the port is started, its receive buffers are free for other use. */
-uint32_t *frl_ethernet_scratch(void);
-
 void frl_ethernet_interrupt(void);
 
 #endif

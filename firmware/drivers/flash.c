@@ -1,25 +1,43 @@
 #include "firmware/drivers/flash.h"
 
 #include "firmware/chip/cpu.h"
+#include "firmware/chip/fault.h"
+#include "firmware/chip/memory.h"
 
-static void clear_errors(void)
-{
-    FLASH_CCR_BANK1 = FLASH_CCR_BANK1_CLR_DBECCERR | FLASH_CCR_BANK1_CLR_SNECCERR;
-}
+#define KEY_1 0x45670123U
+#define KEY_2 0xCDEF89ABU
+#define WORKING (FLASH_SR_BANK1_QW | FLASH_SR_BANK1_BSY)
+#define ALL_FLAGS                                                                           \
+    (FLASH_CCR_BANK1_CLR_EOP | FLASH_CCR_BANK1_CLR_WRPERR | FLASH_CCR_BANK1_CLR_PGSERR |    \
+     FLASH_CCR_BANK1_CLR_STRBERR | FLASH_CCR_BANK1_CLR_INCERR | FLASH_CCR_BANK1_CLR_OPERR | \
+     FLASH_CCR_BANK1_CLR_SNECCERR | FLASH_CCR_BANK1_CLR_DBECCERR)
+
+enum {
+    WORDS = FRL_FLASH_WORD / sizeof(uint32_t),
+    FIRST_SECTOR = 6,
+    /* 32 bits at a time: half the peak current of 64, at a pace that nothing here waits for. */
+    PARALLELISM = 2,
+    PROGRAM_US = 10000,
+};
+
+extern const uint8_t frl_slots_flash[];
+
+static bool working;
 
 /* A double error is a precise bus fault (RM0433, "Error correction code error"). The CPU ignores
- * those while FAULTMASK and BFHFNMIGN are set, which leaves the flash controller's flag. */
-bool frl_flash_read(uint32_t *out, const volatile uint32_t *flash, size_t words)
+ * those while FAULTMASK and BFHFNMIGN are set, which leaves the flash controller's flag. One read
+ * checks the whole flash word. */
+static bool intact(void *context, const uint8_t *word)
 {
-    clear_errors();
+    (void)context;
+    frl_memory_open_slots(FRL_SLOTS_STRICT);
+    FLASH_CCR_BANK1 = ALL_FLAGS;
     __disable_fault_irq();
     SCB->CCR |= SCB_CCR_BFHFNMIGN_Msk;
     __DSB();
     __ISB();
 
-    for (size_t i = 0; i < words; i++) {
-        out[i] = flash[i];
-    }
+    (void)*(const volatile uint32_t *)(const void *)word;
 
     __DSB();
     SCB->CCR &= ~SCB_CCR_BFHFNMIGN_Msk;
@@ -28,7 +46,66 @@ bool frl_flash_read(uint32_t *out, const volatile uint32_t *flash, size_t words)
     __ISB();
     __enable_fault_irq();
 
-    bool intact = (FLASH_SR_BANK1 & FLASH_SR_BANK1_DBECCERR) == 0;
-    clear_errors();
-    return intact;
+    const bool readable = (FLASH_SR_BANK1 & FLASH_SR_BANK1_DBECCERR) == 0;
+    frl_memory_open_slots(FRL_SLOTS_READABLE);
+    return readable;
 }
+
+/* A second unlocking would lock the bank until the next reset. */
+static void begin(uint32_t operation)
+{
+    if (FLASH_CR_BANK1 & FLASH_CR_BANK1_LOCK) {
+        FLASH_KEYR_BANK1 = KEY_1;
+        FLASH_KEYR_BANK1 = KEY_2;
+    }
+    FLASH_CCR_BANK1 = ALL_FLAGS;
+    FLASH_CR_BANK1 = frl_to_field(FLASH_CR_BANK1_PSIZE, PARALLELISM) | operation;
+    working = true;
+    __DSB();
+}
+
+static bool busy(void *context)
+{
+    (void)context;
+    if (working && (FLASH_SR_BANK1 & WORKING) == 0) {
+        FLASH_CR_BANK1 = frl_to_field(FLASH_CR_BANK1_PSIZE, PARALLELISM) | FLASH_CR_BANK1_LOCK;
+        frl_memory_open_slots(FRL_SLOTS_READABLE);
+        working = false;
+    }
+    return working;
+}
+
+static void erase(void *context, const uint8_t *sector)
+{
+    (void)context;
+    const uint32_t number = FIRST_SECTOR + (uint32_t)(sector - frl_slots_flash) / FRL_SECTOR_SIZE;
+    frl_memory_open_slots(FRL_SLOTS_CLOSED);
+    begin(FLASH_CR_BANK1_SER | frl_to_field(FLASH_CR_BANK1_SNB, number));
+    FLASH_CR_BANK1 |= FLASH_CR_BANK1_START;
+}
+
+/* The eighth write fills the controller's buffer, which starts the programming. */
+static void program(void *context, const uint8_t *word, const uint8_t data[FRL_FLASH_WORD])
+{
+    frl_memory_open_slots(FRL_SLOTS_STRICT);
+    begin(FLASH_CR_BANK1_PG);
+    volatile uint32_t *target = (volatile uint32_t *)(const void *)word;
+    for (size_t i = 0; i < WORDS; i++) {
+        uint32_t value;
+        memcpy(&value, &data[i * sizeof value], sizeof value);
+        target[i] = value;
+    }
+    __DSB();
+    if (!frl_await(&FLASH_SR_BANK1, WORKING, 0, PROGRAM_US) || busy(context)) {
+        frl_fatal("the flash controller hangs");
+    }
+}
+
+const frl_flash frl_slot_flash = {
+    .sectors = {frl_slots_flash, &frl_slots_flash[FRL_SECTOR_SIZE]},
+    .sector_size = FRL_SECTOR_SIZE,
+    .intact = intact,
+    .erase = erase,
+    .busy = busy,
+    .program = program,
+};

@@ -1,10 +1,14 @@
-/* Reading bank 2, where a write that lost its power can leave words that fail their ECC. */
+/* The last two sectors of bank 2, for the service task. The code runs from bank 1, which has its
+ * own controller, so forwarding goes on while these are erased or programmed. */
 #ifndef FRL_FLASH_H
 #define FRL_FLASH_H
 
-#include "protocol/base.h"
+#include "gateway/manage/flash.h"
 
-/* False if any word had a double ECC error. Interrupts are held off meanwhile. */
-FRL_MUST_CHECK bool frl_flash_read(uint32_t *out, const volatile uint32_t *flash, size_t words);
+enum {
+    FRL_SECTOR_SIZE = 128 * 1024
+};
+
+extern const frl_flash frl_slot_flash;
 
 #endif

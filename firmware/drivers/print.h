@@ -1,4 +1,4 @@
-/* Lines on the console. The C library's printf would bring a heap and several kilobytes. */
+/* Lines on the console. */
 #ifndef FRL_PRINT_H
 #define FRL_PRINT_H
 
@@ -10,8 +10,8 @@ enum {
     FRL_LINE_MAX = 176 /* with the line end; a longer line is cut */
 };
 
-/* Knows %s, %u, %llu and %0Nx, and adds the line end. Never waits: false means that the console had
- * no room, and nothing was printed. */
+/* Formats as frl_put_format() does, and adds the line end. Never waits: false means that the
+ * console had no room, and nothing was printed. */
 bool frl_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool frl_print_prefixed(const char *prefix, const char *format, va_list arguments);

@@ -1,9 +1,9 @@
-# The Linux daemon. It needs only a C compiler, LibTomCrypt and LibTomMath, and links only to libc.
+# The Linux daemon. It needs only a C compiler, LibTomCrypt, LibTomMath and lwIP, and links only to libc.
 # The tests also run a build of it under ASan and UBSan.
 
 DAEMON_BUILD ?= $(BUILD)/linux
-DAEMON_SRC := $(wildcard gateway/linux/*.c)
-DAEMON_CPPFLAGS := -std=c11 -D_GNU_SOURCE $(ENGINE_CPPFLAGS)
+DAEMON_SRC := $(wildcard gateway/linux/*.c) $(IP_SRC)
+DAEMON_CPPFLAGS := -std=c11 -D_GNU_SOURCE $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS)
 DAEMON_CFLAGS := -g -pthread -fPIE -ffunction-sections -fdata-sections -MMD -MP \
     "-ffile-prefix-map=$$PWD=."
 DAEMON_WARNINGS := $(WARNINGS) -Wshadow -Wconversion -Wformat=2
@@ -20,7 +20,7 @@ DAEMON_FLAGS_sanitized := -O1 -fno-omit-frame-pointer $(SANITIZERS)
 DAEMON_ENGINE_sanitized := $(filter-out %/suite_table.o,$(call host-objects,sanitized))
 DAEMON_ENGINE_hardened := $(patsubst %.c,$(DAEMON_BUILD)/hardened/%.o,$(ENGINE_SRC) \
     $(patsubst $(LIBTOMMATH_DIR)/%,libtommath/%,$(CRYPTO_SRC:$(LIBTOMCRYPT_DIR)/%=libtomcrypt/%)))
-DAEMON_RULES := gateway/engine.mk gateway/linux/build.mk
+DAEMON_RULES := gateway/engine.mk gateway/ip/ip.mk gateway/linux/build.mk
 
 # $(call daemon-compile,FLAVOUR,WARNINGS)
 define daemon-compile
@@ -39,14 +39,18 @@ define daemon-rules
 $(DAEMON_BUILD)/$1/%.o: %.c $(DAEMON_RULES)
 	$$(call daemon-compile,$1,$$(DAEMON_WARNINGS))
 
+$(DAEMON_BUILD)/$1/lwip/%.o: $(LWIP_DIR)/%.c $(DAEMON_RULES)
+	$$(call daemon-compile,$1,-w)
+
 $(DAEMON_BUILD)/$1/suite_table.o: $(DAEMON_BUILD)/suite_table.c $(DAEMON_RULES)
 	$$(call daemon-compile,$1,$$(DAEMON_WARNINGS))
 
-$(DAEMON_BUILD)/$2: $(patsubst %.c,$(DAEMON_BUILD)/$1/%.o,$(DAEMON_SRC) suite_table.c) \
-        $(DAEMON_ENGINE_$1)
+$(DAEMON_BUILD)/$2: $(patsubst %.c,$(DAEMON_BUILD)/$1/%.o,$(DAEMON_SRC) suite_table.c \
+        $(addprefix lwip/,$(LWIP_FILES))) $(DAEMON_ENGINE_$1)
 	$(CC) $(DAEMON_FLAGS_$1) $(DAEMON_LDFLAGS) $$^ -o $$@
 
--include $(wildcard $(patsubst %.c,$(DAEMON_BUILD)/$1/%.d,$(DAEMON_SRC) $(ENGINE_SRC) suite_table.c))
+-include $(wildcard $(patsubst %.c,$(DAEMON_BUILD)/$1/%.d,$(DAEMON_SRC) $(ENGINE_SRC) suite_table.c \
+    $(addprefix lwip/,$(LWIP_FILES))))
 endef
 $(eval $(call daemon-rules,hardened,ferruled))
 $(eval $(call daemon-rules,sanitized,sanitized/ferruled))

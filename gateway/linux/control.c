@@ -1,176 +1,147 @@
 #include "gateway/linux/control.h"
 
+#include "gateway/ip/ip.h"
 #include "gateway/linux/log.h"
+#include "gateway/linux/store.h"
+#include "gateway/linux/stream.h"
 #include "gateway/linux/thread.h"
-#include "protocol/cursor.h"
+#include "gateway/manage/text.h"
 
 #include <poll.h>
-#include <stdlib.h>
-#include <sys/socket.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
+
+#define POLL_INTERVAL (100 * FRL_MILLISECOND)
 
 enum {
     REQUEST_HEAD_SIZE = 5,
-    REQUEST_MAX = 1 << 20,
-    LOOK_INTERVAL_NS = 100 * 1000 * 1000,
+    FRAMES_PER_TURN = 16,
 };
 
-static bool receive_all(int fd, uint8_t *bytes, size_t size)
+static int supervisor_of(const control *c)
 {
-    for (size_t done = 0; done < size;) {
-        const ssize_t part = recv(fd, &bytes[done], size - done, 0);
-        if (part <= 0) {
-            return false;
-        }
-        done += (size_t)part;
+    return c->host.forwarder->supervisor;
+}
+
+static bool serve_configure(control *c, size_t size, frl_writer *answer)
+{
+    vault sectors = store_make();
+    if (size > STORE_SECTOR_SIZE || !sectors.bytes ||
+        !stream_receive(supervisor_of(c), sectors.bytes, size)) {
+        return false;
     }
+    frl_manager *manager = &c->host.manager;
+    const frl_flash flash = store_flash(&sectors, &c->store);
+    frl_slots slots;
+    frl_slots_open(&slots, &flash);
+    const char *refusal = frl_manager_start(manager, &slots);
+    if (refusal) {
+        frl_put_text(answer, refusal);
+        vault_destroy(&sectors);
+        return true;
+    }
+    if (c->sectors.bytes) {
+        frl_manager_log(manager, FRL_EVENT_RELOADED, NULL, NULL, 0);
+    }
+    vault_destroy(&c->sectors);
+    c->sectors = sectors;
     return true;
 }
 
-static bool send_all(int fd, const char *text, size_t size)
+static bool serve_management(control *c, size_t size, frl_writer *answer)
 {
-    for (size_t done = 0; done < size;) {
-        const ssize_t part = send(fd, &text[done], size - done, MSG_NOSIGNAL);
-        if (part <= 0) {
-            return false;
-        }
-        done += (size_t)part;
+    static const frl_caller owner = {"the local socket", FRL_ROLE_ADMIN, 0};
+    uint8_t request[FRL_REQUEST_MAX];
+    if (!c->sectors.bytes || size > sizeof request ||
+        !stream_receive(supervisor_of(c), request, size)) {
+        return false;
     }
+    c->host.count_losses = true;
+    (void)frl_request_serve(&c->host.manager, &owner, (frl_span){request, size}, answer);
     return true;
 }
 
-static bool mtus_suffice(const control *c, const frl_config *config, FILE *answer)
+static bool serve_sizes(const control *c, size_t size, frl_writer *answer)
 {
-    const interface *plant = &c->ports[FRL_PLANT];
-    const interface *network = &c->ports[FRL_NETWORK];
-    if (plant->mtu < FRL_MTU_MAX) {
-        (void)fprintf(
-            answer,
-            "%s has an MTU of %u, too small for the plant's frames; run `ip link set %s mtu %d`",
-            plant->name, plant->mtu, plant->name, FRL_MTU_MAX);
-        return false;
-    }
-    if (network->mtu < config->mtu) {
-        (void)fprintf(answer,
-                      "%s has an MTU of %u, below the configuration's %u; raise it before "
-                      "starting, or set `mtu = %u`",
-                      network->name, network->mtu, config->mtu, network->mtu);
-        return false;
-    }
-    return true;
-}
-
-static void configure(control *c, const vault *request, FILE *answer)
-{
-    frl_config config;
-    frl_error error = frl_config_parse(&config, &request->bytes[FRL_PRIVATE_KEY_SIZE],
-                                       request->size - FRL_PRIVATE_KEY_SIZE);
-    if (!error && !mtus_suffice(c, &config, answer)) {
-        return;
-    }
-    error = error ? error : instance_configure(&c->instance, c->forwarder, &config, request->bytes);
-    if (error) {
-        (void)fputs(frl_error_text(error), answer);
-        return;
-    }
-    const configured_message message = {.follow_link = config.follow_link};
-    send(c->forwarder->keeper, &message, sizeof message, MSG_NOSIGNAL);
-    c->config = config;
-    c->config.records = NULL;
-}
-
-static bool serve_configure(control *c, size_t size, FILE *answer)
-{
-    if (size <= FRL_PRIVATE_KEY_SIZE || size > REQUEST_MAX) {
-        return false;
-    }
-    vault request = vault_make(size);
-    const bool received =
-        request.bytes && receive_all(c->forwarder->supervisor, request.bytes, size);
-    if (received) {
-        configure(c, &request, answer);
-    }
-    vault_destroy(&request);
-    return received;
-}
-
-static bool serve_status(control *c, size_t size, FILE *answer)
-{
-    if (size != 0 || !c->instance.memory.bytes) {
-        return false;
-    }
-    const uint8_t *a = c->config.address;
     size_t ring_bytes = 0;
     for (size_t i = 0; i < RINGS; i++) {
-        ring_bytes += c->forwarder->rings[i].count * RING_SLOT_SIZE;
+        ring_bytes += c->host.forwarder->rings[i].count * RING_SLOT_SIZE;
     }
-    snapshot_take(&c->snapshot, c->forwarder, true);
-    (void)fputs("{\"name\":", answer);
-    json_write_string(answer, c->config.name);
-    (void)fprintf(answer, ",\"address\":\"%02x:%02x:%02x:%02x:%02x:%02x\",", a[0], a[1], a[2], a[3],
-                  a[4], a[5]);
-    (void)fprintf(answer, "\"memory\":{\"engine\":%zu,\"rings\":%zu},", c->instance.memory.size,
-                  ring_bytes);
-    snapshot_write(&c->snapshot, answer);
-    (void)fputs("}", answer);
-    return true;
+    frl_put_uint(answer, (uint32_t)c->host.instance.memory.size, 4);
+    frl_put_uint(answer, (uint32_t)ring_bytes, 4);
+    return size == 0;
 }
 
 static bool serve(control *c)
 {
-    const int fd = c->forwarder->supervisor;
     uint8_t head[REQUEST_HEAD_SIZE];
-    if (!receive_all(fd, head, sizeof head)) {
+    if (!stream_receive(supervisor_of(c), head, sizeof head)) {
         return false;
     }
     frl_reader reader = frl_read(head, sizeof head);
     const uint32_t letter = frl_take_uint(&reader, 1);
     const size_t size = frl_take_uint(&reader, 4);
-
-    char *text = NULL;
-    size_t text_size = 0;
-    FILE *answer = open_memstream(&text, &text_size);
-    if (!answer) {
-        return false;
-    }
-    bool served = (letter == 'C' && serve_configure(c, size, answer)) ||
-                  (letter == 'S' && serve_status(c, size, answer));
-    served = served && fputs("\n", answer) >= 0 && !ferror(answer);
-    served = fclose(answer) == 0 && served && send_all(fd, text, text_size);
-    free(text);
-    return served;
+    uint8_t bytes[FRL_REQUEST_MAX];
+    frl_writer answer = frl_write(bytes, sizeof bytes);
+    const bool served = (letter == 'C' && serve_configure(c, size, &answer)) ||
+                        (letter == 'M' && serve_management(c, size, &answer)) ||
+                        (letter == 'S' && serve_sizes(c, size, &answer));
+    return served && stream_send(supervisor_of(c), (frl_span){bytes, answer.used});
 }
 
-static void look(control *c)
+static void look(control *c, frl_time now)
 {
-    snapshot_take(&c->snapshot, c->forwarder, false);
-    events_log(&c->events, &c->snapshot);
-    const int error = atomic_load(&c->instance.key_log_error);
+    c->host.count_losses = true;
+    frl_manager_poll(&c->host.manager, now);
+    frl_ip_poll();
+    const int error = atomic_load(&c->host.instance.key_log_error);
     if (error && !c->key_log_failed) {
         c->key_log_failed = true;
         log_warning("cannot write the key log: %s", strerror(error));
     }
 }
 
+/* False if more are waiting. */
+static bool receive_frames(void)
+{
+    size_t count = 0;
+    while (count < FRAMES_PER_TURN && frl_ip_receive()) {
+        count++;
+    }
+    return count < FRAMES_PER_TURN;
+}
+
 static void run(void *context)
 {
     control *c = context;
-    for (;;) {
-        struct pollfd request = {.fd = c->forwarder->supervisor, .events = POLLIN};
-        const struct timespec interval = {.tv_nsec = LOOK_INTERVAL_NS};
-        if (ppoll(&request, 1, &interval, NULL) > 0 && !serve(c)) {
+    frl_manager *manager = &c->host.manager;
+    frl_time look_at = 0;
+    uint32_t generation = 0;
+    for (bool idle = true;;) {
+        struct pollfd fds[] = {{.fd = supervisor_of(c), .events = POLLIN},
+                               {.fd = c->host.forwarder->mail, .events = POLLIN}};
+        const struct timespec wait = {.tv_nsec = idle ? (long)POLL_INTERVAL * 1000 : 0};
+        ppoll(fds, FRL_COUNT(fds), &wait, NULL);
+        eventfd_read(c->host.forwarder->mail, &(eventfd_t){0});
+        const frl_time now = manager->now = forwarder_clock();
+        if (fds[0].revents && !serve(c)) {
             _exit(OUTCOME_FAILED); /* the supervisor has gone, or is out of step */
         }
-        if (c->instance.memory.bytes) {
-            look(c);
+        idle = receive_frames();
+        if (now >= look_at || generation != manager->generation) {
+            look(c, now);
+            look_at = now + POLL_INTERVAL;
+            generation = manager->generation;
         }
     }
 }
 
-bool control_start(control *c, forwarder *f, const interface ports[PORTS], int key_log)
+bool control_start(control *c, forwarder *f, const interface ports[PORTS], int store, int key_log)
 {
-    c->forwarder = f;
-    memcpy(c->ports, ports, sizeof c->ports);
-    c->instance.key_log = key_log;
+    c->host.forwarder = f;
+    memcpy(c->host.ports, ports, sizeof c->host.ports);
+    c->host.instance.key_log = key_log;
+    c->store = store;
+    host_start(&c->host);
     return thread_start(run, c);
 }

@@ -1,29 +1,26 @@
-/* The thread that serves `ferrule run`, which is the daemon's parent and supervisor, and logs.
+/* The thread that runs the manager, and serves `ferrule run`, the daemon's parent and supervisor.
  *
- * A request is a letter, the size of what follows (4 bytes, big-endian), and that. Its answer is
- * one line. Both programs come from one build, so this has no version.
+ * A request is a letter, a size (4 bytes, big-endian) and that many bytes. Its answer is a size and
+ * that many bytes. Both programs come from one build, so this has no version.
  *
- *     C  private key, binary configuration     an empty line, or why it was refused
- *     S                                        the status, as JSON
+ *     C  a flash slot to run       nothing, or why it was refused
+ *     M  a management request      the reply
+ *     S                            bytes of the engine and of the rings, 4 each
  */
 #ifndef FRL_LINUX_CONTROL_H
 #define FRL_LINUX_CONTROL_H
 
-#include "gateway/linux/events.h"
-#include "gateway/linux/interface.h"
+#include "gateway/linux/host.h"
 
 typedef struct {
-    forwarder *forwarder;
-    interface ports[PORTS];
-    instance instance;
-    frl_config config; /* without its records */
+    host host;
+    vault sectors;
+    int store; /* see store.h */
     bool key_log_failed;
-    snapshot snapshot;
-    events events;
 } control;
 
 /* False comes with an errno. */
-FRL_MUST_CHECK bool control_start(control *c, forwarder *f, const interface ports[PORTS],
+FRL_MUST_CHECK bool control_start(control *c, forwarder *f, const interface ports[PORTS], int store,
                                   int key_log);
 
 #endif

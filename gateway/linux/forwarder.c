@@ -33,7 +33,7 @@ enum {
 };
 
 /* The clock that counts a suspend, so that no frame from before one seems fresh. */
-static frl_time clock_now(void)
+frl_time forwarder_clock(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_BOOTTIME, &now);
@@ -45,7 +45,8 @@ bool forwarder_open(forwarder *f, const int interface_indexes[PORTS], int keeper
     f->keeper = keeper;
     f->supervisor = supervisor;
     f->wake = eventfd(0, EFD_NONBLOCK);
-    bool open = f->wake >= 0 && sem_init(&f->errand_done, 0, 0) == 0;
+    f->mail = eventfd(0, EFD_NONBLOCK);
+    bool open = f->wake >= 0 && f->mail >= 0 && sem_init(&f->errand_done, 0, 0) == 0;
     for (size_t i = 0; open && i < RINGS; i++) {
         const frl_port port = ring_plan[i].port;
         open = ring_open(&f->rings[i], interface_indexes[port], port, ring_plan[i].share,
@@ -83,7 +84,7 @@ static bool run_errand(forwarder *f, frl_time now)
 /* Returns when there is next work that no descriptor will announce. */
 static frl_time take_turn(forwarder *f)
 {
-    const frl_time now = clock_now();
+    const frl_time now = forwarder_clock();
     if (f->gateway) {
         jobs_collect(&f->jobs, f->gateway, now);
     }
@@ -92,13 +93,17 @@ static frl_time take_turn(forwarder *f)
     if (!gateway) {
         return FRL_NEVER;
     }
+    bool has_mail = false;
     for (size_t i = 0; i < RINGS; i++) {
-        ring_read(&f->rings[i], gateway, ring_plan[i].turn, now);
+        has_mail |= ring_read(&f->rings[i], gateway, ring_plan[i].turn, now);
     }
     frl_gateway_tick(gateway, now);
     frl_time next = errand_waits ? now + ERRAND_RETRY : FRL_NEVER;
     for (size_t i = 0; i < PORTS; i++) {
         next = frl_earlier(next, sender_run(&f->senders[i], gateway, now));
+    }
+    if (has_mail) {
+        eventfd_write(f->mail, 1);
     }
     if (!errand_waits) {
         jobs_offer(&f->jobs, gateway, now);
@@ -114,7 +119,8 @@ static bool hear_keeper(forwarder *f)
         return false;
     }
     for (size_t i = 0; i < PORTS; i++) {
-        f->senders[i].link_up = message.running[i] != 0;
+        f->senders[i].link_up = message.links[i].running;
+        atomic_store(&f->links[i], message.links[i]);
     }
     return true;
 }
@@ -139,7 +145,7 @@ static bool wait_until(forwarder *f, frl_time time)
         fds[WATCH_LANES + 2 * i] = watch_lane(&f->senders[i].urgent);
         fds[WATCH_LANES + 2 * i + 1] = watch_lane(&f->senders[i].bulk);
     }
-    const frl_time now = clock_now();
+    const frl_time now = forwarder_clock();
     const frl_time span = time > now ? frl_earlier(time - now, FRL_SECOND) : 0;
     const struct timespec timeout = {(time_t)(span / FRL_SECOND), (long)(span % FRL_SECOND) * 1000};
     ppoll(fds, WATCHES, &timeout, NULL);

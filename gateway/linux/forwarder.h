@@ -21,13 +21,17 @@ struct forwarder {
     ring rings[RINGS];
     sender senders[PORTS];
     jobs jobs;
+    _Atomic(port_link) links[PORTS];
     int wake;
+    int mail; /* an eventfd, written when a frame has gone into the inbox of the gateway's own IP */
     int keeper;
     int supervisor;
     _Atomic(forwarder_errand *) errand;
     void *errand_context;
     sem_t errand_done;
 };
+
+frl_time forwarder_clock(void);
 
 /* Needs CAP_NET_RAW and CAP_NET_ADMIN. False comes with an errno. */
 FRL_MUST_CHECK bool forwarder_open(forwarder *f, const int interface_indexes[PORTS], int keeper,

@@ -15,8 +15,8 @@ enum {
 };
 
 typedef struct {
-    const frl_config *config;
-    const uint8_t *private_key;
+    const frl_setup *setup;
+    bool afresh;
     frl_platform platform;
     size_t size_needed;
     vault memory;
@@ -45,10 +45,9 @@ void vault_destroy(vault *v)
     *v = (vault){0};
 }
 
-/* Fails only early in a boot, before the kernel has entropy; the engine asks again. */
-static bool draw_random(void *context, uint8_t *out, size_t size)
+bool instance_random(void *unused, uint8_t *out, size_t size)
 {
-    (void)context;
+    (void)unused;
     return getrandom(out, size, GRND_NONBLOCK) == (ssize_t)size;
 }
 
@@ -84,30 +83,24 @@ static bool take_over(forwarder *f, void *context, frl_time now)
 {
     (void)now;
     takeover *t = context;
-    frl_gateway *gateway = NULL;
     if (f->jobs.out) {
         return false;
     }
-    t->platform.previous = f->gateway;
-    t->size_needed = frl_gateway_size(t->config, &t->platform);
+    t->platform.previous = t->afresh ? NULL : f->gateway;
+    t->size_needed = frl_gateway_size(&t->setup->config, &t->platform);
     if (t->memory.size < t->size_needed) {
         return true;
     }
-    t->error = frl_gateway_init(&gateway, t->memory.bytes, t->memory.size, t->config,
-                                t->private_key, &t->platform);
-    if (t->error == FRL_OK) {
-        f->gateway = gateway;
-    }
+    t->error = frl_setup_load(&f->gateway, t->memory.bytes, t->memory.size, t->setup, &t->platform);
     return t->error != FRL_ERROR_BUSY;
 }
 
-frl_error instance_configure(instance *current, forwarder *f, const frl_config *config,
-                             const uint8_t private_key[FRL_PRIVATE_KEY_SIZE])
+frl_error instance_configure(instance *current, forwarder *f, const frl_setup *setup, bool afresh)
 {
     takeover t = {
-        .config = config,
-        .private_key = private_key,
-        .platform.random = draw_random,
+        .setup = setup,
+        .afresh = afresh,
+        .platform.random = instance_random,
         .platform.context = current,
         .platform.urgent_queue_size = URGENT_QUEUE_SIZE,
         .platform.bulk_queue_size = BULK_QUEUE_SIZE,

@@ -3,6 +3,7 @@
 #define FRL_LINUX_INSTANCE_H
 
 #include "gateway/linux/forwarder.h"
+#include "gateway/setup.h"
 
 enum {
     LEARNED_STATIONS_MAX = 4096
@@ -23,10 +24,12 @@ typedef struct {
     atomic_int key_log_error;
 } instance;
 
-/* Makes the forwarder use this configuration, with all it can keep of the last. After an error it
- * runs on as it was. */
-FRL_MUST_CHECK frl_error instance_configure(instance *current, forwarder *f,
-                                            const frl_config *config,
-                                            const uint8_t private_key[FRL_PRIVATE_KEY_SIZE]);
+/* Fails only early in a boot, before the kernel has entropy. */
+bool instance_random(void *unused, uint8_t *out, size_t size);
+
+/* Makes the forwarder run on that setup, with all it can keep of the last unless `afresh`. After an
+ * error it runs on as it was. */
+FRL_MUST_CHECK frl_error instance_configure(instance *current, forwarder *f, const frl_setup *setup,
+                                            bool afresh);
 
 #endif

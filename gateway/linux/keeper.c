@@ -1,6 +1,7 @@
 #include "gateway/linux/keeper.h"
 
 #include "gateway/gateway.h"
+#include "gateway/linux/ethtool.h"
 #include "gateway/linux/netlink.h"
 #include "gateway/linux/privileges.h"
 
@@ -82,12 +83,13 @@ static void follow(keeper *k)
 
 static outcome look(keeper *k)
 {
-    link_message message;
+    link_message message = {0};
     for (frl_port port = FRL_PLANT; port <= FRL_NETWORK; port++) {
         if (look_at_port(k, port)) {
             return OUTCOME_FAILED;
         }
-        message.running[port] = k->seen[port].running;
+        message.links[port] = (port_link){.running = k->seen[port].running};
+        ethtool_read_speed(k->seen[port].name, &message.links[port]);
     }
     k->reported = true;
     send(k->channel, &message, sizeof message, MSG_NOSIGNAL);

@@ -1,8 +1,9 @@
-/* ferruled PLANT NETWORK [--keylog], or ferruled --open (opener.h)
+/* ferruled PLANT NETWORK STORE [--keylog], or ferruled --open (opener.h)
  *
- * `ferrule run` starts this, with a socket as standard input (control.h), and with the key log as
- * standard output if there is one. It takes the two interfaces, then parts into the keeper
- * (keeper.h) and the forwarder, which has the keys and the frames but no privilege. */
+ * `ferrule run` starts this, with sockets as standard input (control.h) and as the descriptor
+ * STORE (store.h), and with the key log as standard output if there is one. It takes the two
+ * interfaces, then parts into the keeper (keeper.h) and the forwarder, which has the keys and the
+ * frames but no privilege. */
 #include "gateway/linux/control.h"
 #include "gateway/linux/keeper.h"
 #include "gateway/linux/opener.h"
@@ -11,13 +12,14 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static outcome forward(const claim ports[PORTS], int keeper, int key_log)
+static outcome forward(const claim ports[PORTS], int keeper, int store, int key_log)
 {
     static forwarder f;
     static control c;
@@ -28,7 +30,7 @@ static outcome forward(const claim ports[PORTS], int keeper, int key_log)
                            strerror(errno));
     }
     if (!privileges_keep(0) || !jobs_start(&f.jobs, f.wake) ||
-        !control_start(&c, &f, found, key_log) || !privileges_confine()) {
+        !control_start(&c, &f, found, store, key_log) || !privileges_confine()) {
         return log_failure("cannot start the forwarder: %s", strerror(errno));
     }
     forwarder_run(&f);
@@ -61,7 +63,7 @@ static outcome take_ports(claim ports[PORTS], const char *plant, const char *net
     return result ? result : claim_take(&ports[FRL_NETWORK]);
 }
 
-static outcome run(claim ports[PORTS], int stop_signals, int key_log)
+static outcome run(claim ports[PORTS], int stop_signals, int store, int key_log)
 {
     int channel[2];
     const pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET, 0, channel) == 0 ? fork() : -1;
@@ -72,9 +74,11 @@ static outcome run(claim ports[PORTS], int stop_signals, int key_log)
     }
     if (child == 0) {
         close(channel[0]);
-        _exit((int)forward(ports, channel[1], key_log)); /* with the other threads still at work */
+        _exit((int)forward(ports, channel[1], store,
+                           key_log)); /* with the other threads still at work */
     }
     close(channel[1]);
+    close(store);
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     return keeper_run(ports, child, channel[0], stop_signals);
@@ -86,8 +90,8 @@ static outcome start(int argc, char **argv)
         return opener_run();
     }
     struct stat input;
-    const bool key_log = argc == 4 && strcmp(argv[3], "--keylog") == 0;
-    if ((argc != 3 && !key_log) || fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
+    const bool key_log = argc == 5 && strcmp(argv[4], "--keylog") == 0;
+    if ((argc != 4 && !key_log) || fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
         return log_bad_input("this program is started by `ferrule run`");
     }
     const int stop_signals = route_signals();
@@ -104,7 +108,7 @@ static outcome start(int argc, char **argv)
         keeper_undo(ports);
         return result;
     }
-    return run(ports, stop_signals, key_log ? STDOUT_FILENO : -1);
+    return run(ports, stop_signals, (int)strtol(argv[3], NULL, 10), key_log ? STDOUT_FILENO : -1);
 }
 
 int main(int argc, char **argv)

@@ -2,15 +2,22 @@
 #ifndef FRL_LINUX_MESSAGES_H
 #define FRL_LINUX_MESSAGES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
     PORTS = 2 /* arrays of this size are indexed by frl_port */
 };
 
+typedef struct {
+    _Alignas(8) uint32_t mbit; /* 0: the driver does not say */
+    bool running;
+    bool half_duplex;
+} port_link;
+
 /* From the keeper, at the start and on every change. The end of the stream means: stop. */
 typedef struct {
-    uint8_t running[PORTS];
+    port_link links[PORTS];
 } link_message;
 
 /* From the forwarder, for each configuration that it has put to use. */

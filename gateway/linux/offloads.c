@@ -1,15 +1,12 @@
 #include "gateway/linux/offloads.h"
 
+#include "gateway/linux/ethtool.h"
+
 #include <errno.h>
 #include <linux/ethtool.h>
-#include <linux/sockios.h>
-#include <net/if.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     WORD_BITS = 32,
@@ -36,20 +33,6 @@ typedef union {
     struct ethtool_gstrings head;
     uint8_t room[sizeof(struct ethtool_gstrings) + (size_t)FEATURES_MAX * ETH_GSTRING_LEN];
 } feature_names;
-
-static bool ethtool(const char *port, void *command)
-{
-    struct ifreq request = {.ifr_data = command};
-    (void)snprintf(request.ifr_name, sizeof request.ifr_name, "%s", port);
-    const int fd = socket(AF_UNIX, SOCK_DGRAM, 0);
-    const bool done = fd >= 0 && ioctl(fd, SIOCETHTOOL, &request) >= 0;
-    const int error = errno;
-    if (fd >= 0) {
-        close(fd);
-    }
-    errno = error;
-    return done;
-}
 
 /* The number of features, or 0. */
 static uint32_t count_features(const char *port)

@@ -2,6 +2,7 @@
  * of a millisecond or more. See Documentation/networking/packet_mmap.rst in Linux. */
 #include "gateway/linux/ring.h"
 
+#include "gateway/ip/inbox.h"
 #include "gateway/linux/restore.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ typedef struct {
     frl_gateway *gateway;
     frl_port port;
     frl_time now;
+    bool has_mail;
 } delivery;
 
 static bool set_number(int fd, int level, int option, int value)
@@ -90,8 +92,14 @@ bool ring_open(ring *r, int interface_index, frl_port port, ring_share share, si
 
 static void deliver(void *context, const uint8_t *frame, size_t size)
 {
-    const delivery *to = context;
-    frl_gateway_receive(to->gateway, to->port, frame, size, to->now);
+    delivery *to = context;
+    if (to->port == FRL_PLANT || !frl_inbox_wants(frame, size)) {
+        frl_gateway_receive(to->gateway, to->port, frame, size, to->now);
+    } else if (frl_inbox_put(frame, size)) {
+        to->has_mail = true;
+    } else {
+        frl_gateway_count_drops(to->gateway, FRL_DROP_QUEUE_FULL, 1);
+    }
 }
 
 static frl_drop fetch_oversize(const ring *r, kernel_packet *packet)
@@ -129,11 +137,10 @@ static frl_drop read_slot(const ring *r, struct tpacket2_hdr *slot, delivery *to
     return restore_frames(&packet, deliver, to) ? FRL_ACCEPT : FRL_DROP_BAD_LENGTH;
 }
 
-size_t ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now)
+bool ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now)
 {
-    delivery to = {gateway, r->port, now};
-    size_t done = 0;
-    for (; done < limit; done++) {
+    delivery to = {gateway, r->port, now, false};
+    for (size_t done = 0; done < limit; done++) {
         struct tpacket2_hdr *slot = (void *)&r->slots[r->next * RING_SLOT_SIZE];
         if (!(__atomic_load_n(&slot->tp_status, __ATOMIC_ACQUIRE) & TP_STATUS_USER)) {
             break;
@@ -145,7 +152,7 @@ size_t ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now)
         __atomic_store_n(&slot->tp_status, TP_STATUS_KERNEL, __ATOMIC_RELEASE);
         r->next = (r->next + 1) % r->count;
     }
-    return done;
+    return to.has_mail;
 }
 
 void ring_count_losses(const ring *r, frl_gateway *gateway)

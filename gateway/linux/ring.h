@@ -28,8 +28,9 @@ typedef struct {
 FRL_MUST_CHECK bool ring_open(ring *r, int interface_index, frl_port port, ring_share share,
                               size_t count);
 
-/* Gives the engine up to `limit` of the packets that wait, and returns how many there were. */
-size_t ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now);
+/* Gives the engine up to `limit` of the packets that wait, but puts those for the gateway's own IP
+ * into its inbox. True if there were any of those. */
+bool ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now);
 
 /* Counts the frames that the kernel had no room for since the last call. */
 void ring_count_losses(const ring *r, frl_gateway *gateway);

@@ -37,7 +37,14 @@ bool sender_open(sender *s, int interface_index, frl_port port)
     s->port = port;
     s->link_up = true;
     return open_lane(&s->urgent, interface_index, TC_PRIO_INTERACTIVE, URGENT_BUFFER_SIZE) &&
-           open_lane(&s->bulk, interface_index, TC_PRIO_BESTEFFORT, BULK_BUFFER_SIZE);
+           open_lane(&s->bulk, interface_index, TC_PRIO_BESTEFFORT, BULK_BUFFER_SIZE) &&
+           (port == FRL_PLANT ||
+            open_lane(&s->own, interface_index, TC_PRIO_BULK, BULK_BUFFER_SIZE));
+}
+
+void sender_send_own(const sender *s, frl_span frame)
+{
+    send(s->own.fd, frame.data, frame.size, 0);
 }
 
 static frl_drop reason_for(int error)

@@ -6,6 +6,7 @@
 #define FRL_LINUX_SENDER_H
 
 #include "gateway/gateway.h"
+#include "protocol/cursor.h"
 
 typedef struct {
     int fd;
@@ -21,10 +22,14 @@ typedef struct {
     bool link_up;
     send_lane urgent;
     send_lane bulk;
+    send_lane own; /* only its socket is used */
 } sender;
 
 /* False comes with an errno. */
 FRL_MUST_CHECK bool sender_open(sender *s, int interface_index, frl_port port);
+
+/* For any thread: a frame of the gateway's own, which is lost if the kernel has no room. */
+void sender_send_own(const sender *s, frl_span frame);
 
 /* Sends what is urgent and a little bulk. Returns when to call it again at the latest. */
 frl_time sender_run(sender *s, frl_gateway *gateway, frl_time now);

@@ -25,6 +25,7 @@ class Costs:
     per_pinned_station: int
     contexts_per_peer: int
     mode_context: int
+    per_next_key: int
 
 
 class Capacity:
@@ -45,6 +46,7 @@ class Capacity:
         costs = self.costs
         peers = sum(
             costs.per_peer
+            + costs.per_next_key * bool(peer.next_public_key)
             + costs.per_pinned_station * len(peer.stations)
             + costs.contexts_per_peer * max(self.contexts[suite] for suite in peer.suites)
             for peer in config.peers

@@ -18,6 +18,14 @@ class Peer:
     preshared_key: bytes | None = field(default=None, repr=False)
     stations: tuple[bytes, ...] = ()  # pinned
     monitor: bool = False
+    next_public_key: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Admin:
+    name: str
+    public_key: bytes
+    read_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,12 @@ class Config:
     follow_link: bool = False
     allow_legacy: bool = False
     rules: tuple[Rule, ...] = ()
-    # The Linux gateway's interfaces, which are not in the binary form.
+    admins: tuple[Admin, ...] = ()
+    dhcp: bool = False
+    syslog: tuple[IPv4Address, int] | None = None
+    snmp_community: str | None = field(default=None, repr=False)
+    # These are not in the binary form: where the tools find it, and a Linux gateway's interfaces.
+    host: str | None = None
     plant: str | None = None
     network: str | None = None
 
@@ -52,6 +65,16 @@ class Gateway:
 
     key: keys.PrivateKey = field(repr=False)
     config: Config
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A gateway as its file describes it. A board that has made its own key gives none away."""
+
+    config: Config
+    public_key: bytes
+    key: keys.PrivateKey | None = field(repr=False)
+    next_public_key: bytes | None = None  # while its identity rotates
 
 
 def as_peer(name: str, key: keys.PrivateKey, suites: Sequence[str]) -> Peer:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from ferrule import config_rules, keys, suites
+from ferrule import config_management, config_rules, keys, suites
 from ferrule import config_values as values
-from ferrule.config import Config, Gateway, Peer
+from ferrule.config import Config, Entry, Gateway, Peer
 from ferrule.errors import BadInput
 from ferrule.toml_table import Table
 
@@ -18,6 +18,8 @@ _TOP_KEYS = (
     "name",
     "role",
     "key_file",
+    "public_key",
+    "next_public_key",
     "suites",
     "allow_legacy",
     "rekey_seconds",
@@ -32,12 +34,14 @@ _TOP_KEYS = (
     "follow_link",
     "plant",
     "network",
+    *config_management.KEYS,
     "peer",
     "rule",
 )
 _PEER_KEYS = (
     "name",
     "public_key",
+    "next_public_key",
     "address",
     "suites",
     "preshared_key_file",
@@ -47,11 +51,22 @@ _PEER_KEYS = (
 
 
 def load(path: Path) -> Gateway:
+    """For running it here, or making an image of it, which take its private key."""
+    entry = read(path)
+    if entry.key is None:
+        raise BadInput(
+            f"{path}: {entry.config.name} has made its own key, which nothing can read out; "
+            "change it with `ferrule apply`, or give it a key file with `ferrule replace`"
+        )
+    return Gateway(entry.key, entry.config)
+
+
+def read(path: Path) -> Entry:
     """Read and check a configuration and the key files that it names."""
     return from_table(Table.read(path))
 
 
-def from_table(top: Table, stand_in_key: keys.PrivateKey | None = None) -> Gateway:
+def from_table(top: Table, stand_in_key: keys.PrivateKey | None = None) -> Entry:
     """With a stand-in, the key file is not read."""
     path = top.path
     if not top.values:
@@ -63,13 +78,12 @@ def from_table(top: Table, stand_in_key: keys.PrivateKey | None = None) -> Gatew
 
     name = top.required("name", values.name, '"plc"')
     top.optional("role", values.role)  # only `ferrule add` uses it
-    key_file = top.required("key_file", partial(_beside, path), f'"{name}.key"')
-    key = stand_in_key or top.required("key_file", lambda _: keys.load(key_file), "")
-    public_key = keys.public_bytes(key)
+    key, public_key = _read_identity(top, name, stand_in_key)
     address = top.optional("address", values.address) or keys.address_of(public_key)
     allow_legacy = top.optional("allow_legacy", values.switch) or False
     default_suites = _read_suites(top, allow_legacy) or (suites.DEFAULT,)
-    ipv4 = top.optional("ipv4_address", values.ipv4_interface)
+    dhcp = values.is_dhcp(top.values.get("ipv4_address"))
+    ipv4 = None if dhcp else top.optional("ipv4_address", values.ipv4_interface)
     peers = _read_peers(top, Peer(name, public_key, address, default_suites), allow_legacy)
     peer_names = [peer.name for peer in peers]
     config = Config(
@@ -89,12 +103,26 @@ def from_table(top: Table, stand_in_key: keys.PrivateKey | None = None) -> Gatew
         follow_link=top.optional("follow_link", values.switch) or False,
         allow_legacy=allow_legacy,
         rules=config_rules.read(_tables(top, "rule", config_rules.KEYS), peer_names),
+        dhcp=dhcp,
         plant=top.optional("plant", values.interface),
         network=top.optional("network", values.interface),
     )
     if config.plant and config.plant == config.network:
         raise top.error("network", "is the plant interface too; a gateway needs two")
-    return Gateway(key, config)
+    next_key = top.optional("next_public_key", values.public_key)
+    return Entry(config_management.add_to(config, top), public_key, key, next_key)
+
+
+def _read_identity(
+    top: Table, name: str, stand_in_key: keys.PrivateKey | None
+) -> tuple[keys.PrivateKey | None, bytes]:
+    if "public_key" in top.values and "key_file" in top.values:
+        raise top.error("public_key", "is for a gateway that has no key_file; remove one of them")
+    if public_key := top.optional("public_key", values.public_key):
+        return None, public_key
+    key_file = top.required("key_file", partial(_beside, top.path), f'"{name}.key"')
+    key = stand_in_key or top.required("key_file", lambda _: keys.load(key_file), "")
+    return key, keys.public_bytes(key)
 
 
 def require_interfaces(path: Path, config: Config) -> None:
@@ -163,6 +191,7 @@ def _read_peer(table: Table, offered: tuple[str, ...]) -> Peer:
         ),
         stations=table.optional("stations", values.stations) or (),
         monitor=table.optional("monitor", values.switch) or False,
+        next_public_key=table.optional("next_public_key", values.public_key),
     )
 
 
@@ -195,3 +224,8 @@ def _refuse_duplicate(table: Table, peer: Peer, own: Peer, earlier: list[Peer]) 
                 raise table.error(
                     key, f"duplicate of the earlier peer {other.name}; remove one or correct it"
                 )
+    taken = {key for other in (own, *earlier) for key in (other.public_key, other.next_public_key)}
+    if peer.public_key in taken:
+        raise table.error("public_key", "is another peer's next key; remove one or correct it")
+    if peer.next_public_key and peer.next_public_key in {peer.public_key, *taken}:
+        raise table.error("next_public_key", "is listed already; remove it or correct it")

@@ -12,6 +12,9 @@ NAME_MAX = 31
 SUITES_MAX = 8
 PEERS_MAX = 256
 PINNED_MAX = 4096
+ADMINS_MAX = 8
+DHCP = "dhcp"
+SYSLOG_PORT = 514
 
 
 def text(value: object) -> str:
@@ -96,9 +99,13 @@ def suite_list(value: object) -> tuple[str, ...]:
     return names
 
 
+def any_public_key(value: object) -> bytes:
+    return keys.parse_public(text(value))
+
+
 def public_key(value: object) -> bytes:
     try:
-        return keys.parse_public(text(value))
+        return any_public_key(value)
     except ValueError as error:
         raise ValueError(f"{error}; copy it from `ferrule check` on the peer's file") from None
 
@@ -126,6 +133,7 @@ def stations(value: object) -> tuple[bytes, ...]:
 
 def ipv4_interface(value: object) -> IPv4Interface:
     form = 'must be an address with a prefix length of 1 to 30, such as "192.168.0.10/24"'
+    form += f', or "{DHCP}"'
     try:
         interface = IPv4Interface(text(value))
     except ValueError:
@@ -139,7 +147,7 @@ def ipv4_interface(value: object) -> IPv4Interface:
 def router(interface: IPv4Interface | None) -> Callable[[object], IPv4Address]:
     def parse(value: object) -> IPv4Address:
         if interface is None:
-            raise ValueError("needs ipv4_address; add that or remove this")
+            raise ValueError("needs ipv4_address, with a fixed address; add that or remove this")
         try:
             host = IPv4Address(text(value))
         except ValueError:
@@ -150,6 +158,42 @@ def router(interface: IPv4Interface | None) -> Callable[[object], IPv4Address]:
         return host
 
     return parse
+
+
+def is_dhcp(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() == DHCP
+
+
+def host(value: object) -> str:
+    word = text(value)
+    if not re.fullmatch(r"[A-Za-z0-9_]([A-Za-z0-9_.-]{0,252})", word):
+        raise ValueError('must be an IPv4 address or a host\'s name, such as "cell1.plant.example"')
+    return word
+
+
+def syslog_server(value: object) -> tuple[IPv4Address, int]:
+    address, colon, port = text(value).partition(":")
+    try:
+        server = IPv4Address(address), int(port) if colon else SYSLOG_PORT
+    except ValueError:
+        raise ValueError('must be an address, such as "192.168.0.5" or "192.168.0.5:514"') from None
+    if not 1 <= server[1] <= 65535:
+        raise ValueError("its port must be from 1 to 65535")
+    if (
+        server[0].is_multicast
+        or server[0].is_loopback
+        or server[0].is_reserved
+        or not int(server[0])
+    ):
+        raise ValueError(f"the gateway cannot send to {server[0]}; give the server's address")
+    return server
+
+
+def community(value: object) -> str:
+    word = text(value)
+    if not re.fullmatch(rf"[!-~]{{1,{NAME_MAX}}}", word):
+        raise ValueError(f"use up to {NAME_MAX} ASCII characters, without spaces")
+    return word
 
 
 def _check_host(host: IPv4Address, interface: IPv4Interface) -> None:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ferrule import advice, keys, terminal
-from ferrule.config import Config, Gateway, Peer
+from ferrule.config import Config, Entry, Peer
 from ferrule.rules import Rule, word
 from ferrule.suites import Suite
 
 if TYPE_CHECKING:
-    from ferrule.membership import Change
+    from ferrule.line import Change
     from ferrule.replay.summary import Report, TrafficClass
 
 
@@ -22,18 +22,21 @@ def created(paths: Sequence[Path]) -> None:
     terminal.say(f"Keep the .key files secret. Next: ferrule check {shlex.quote(str(paths[0]))}")
 
 
-def gateway(path: Path, checked: Gateway) -> None:
+def gateway(path: Path, checked: Entry) -> None:
     config = checked.config
     router = f", router {config.router}" if config.router else ""
     terminal.say(f"{path}: ok", "green")
     for label, value in {
         "name": config.name,
-        "public key": keys.format_public(keys.public_bytes(checked.key)),
+        "public key": keys.format_public(checked.public_key),
         "address": config.address.hex(":"),
         "rekey": f"{config.rekey_seconds} s",
         "max delay": f"{config.max_delay_ms / 1000:g} s",
         "mtu": config.mtu,
-        "ipv4": f"{config.ipv4 or 'none'}{router}",
+        "ipv4": f"{config.ipv4 or ('dhcp' if config.dhcp else 'none')}{router}",
+        "host": config.host,
+        "syslog": config.syslog and "{}:{}".format(*config.syslog),
+        "snmp": "on" if config.snmp_community else None,
         "station age": f"{config.station_age} s",
         "lldp peer": config.lldp_peer,
         "follow link": "yes" if config.follow_link else None,
@@ -42,6 +45,8 @@ def gateway(path: Path, checked: Gateway) -> None:
     }.items():
         if value is not None:
             terminal.say(f"{label:<13}{value}")
+    for admin in config.admins:
+        terminal.say(f"{'read-only' if admin.read_only else 'admin':<13}{admin.name}")
     for peer in config.peers:
         terminal.say(f"{'peer':<13}{'  '.join(_peer_words(peer))}")
     for rule in config.rules:
@@ -59,6 +64,8 @@ def _peer_words(peer: Peer) -> list[str]:
     words = [peer.name, peer.address.hex(":"), ", ".join(peer.suites)]
     if peer.preshared_key:
         words.append("with a preshared key")
+    if peer.next_public_key:
+        words.append("with a next key")
     if peer.stations:
         words.append(f"pinned stations: {len(peer.stations)}")
     return words
@@ -89,7 +96,7 @@ def changed(change: "Change") -> None:
     for note in change.notes:
         terminal.say(note)
     if change.edited:
-        terminal.say(f"To take effect, reload or flash again: {', '.join(change.edited)}")
+        terminal.say(f"To take effect, apply, reload or flash again: {', '.join(change.edited)}")
 
 
 def suites(listed: Sequence[Suite], *, as_json: bool) -> None:

@@ -92,11 +92,29 @@ def create(path: Path, data: bytes, *, secret: bool = False) -> None:
         raise problem(path, "write it", error) from None
 
 
-def replace(path: Path, data: bytes, *, secret: bool = False) -> None:
-    """Write a file, or replace it in one step so that a failure keeps the old one."""
+def replace(path: Path, data: bytes, *, secret: bool = False, durable: bool = False) -> None:
+    """Write a file, or replace it in one step so that a failure keeps the old one.
+
+    With `durable`, so does a power cut.
+    """
     with _draft_of(path) as draft:
         draft.touch(0o600 if secret else 0o666)
         draft.write_bytes(data)
+        if durable:
+            _flush(draft)
+    if durable:
+        _flush(path.parent)
+
+
+def _flush(path: Path) -> None:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise problem(path, "write it to disk", error) from None
 
 
 def rewrite(path: Path, data: bytes) -> None:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ferrule import config_values as values
 from ferrule import files, keys, suites
-from ferrule.config import Config
+from ferrule.config import Admin, Config
 from ferrule.config_file import VERSION
+from ferrule.config_management import ADMIN_KEYS, READ_ONLY_KEYS
 from ferrule.errors import BadInput
 from ferrule.toml_edit import assignment
 
-_ADMIN = "admin"
+ADMIN = "admin"
 
 _GATEWAY = """\
 # The Ferrule gateway {name}. After a change, run `ferrule check` on this file.
@@ -23,7 +24,8 @@ name = "{name}"
 # `ferrule add` makes a new gateway a peer of each "hub" and "mesh", but of no "spoke".
 role = "{role}"
 
-# The private key, relative to this file. Keep it secret.
+# Its identity: the private key's file, relative to this one and secret; or, for a gateway that has
+# made its own key, the public key.
 key_file = "{name}.key"
 
 # In order of preference. Both ends need one in common; `ferrule suites` lists them.
@@ -38,9 +40,13 @@ key_file = "{name}.key"
 # The network's largest payload. Longer frames cross it in fragments.
 {mtu}
 
-# With an IPv4 address, the network port answers ARP and ping.
+# With an IPv4 address, or "dhcp", it can be managed and monitored through its network port.
 # ipv4_address = "192.168.0.10/24"
 # ipv4_router = "192.168.0.1"
+# syslog = "192.168.0.5"
+
+# Who may manage it. `ferrule admin` adds and removes keys.
+{admins}
 
 # On Linux, the two interfaces for `ferrule run`.
 # plant = "eth1"
@@ -57,16 +63,20 @@ def create(folder: Path, hub: str, spokes: Sequence[str], *, mesh: bool) -> list
         raise BadInput(f"{len(spokes)} spokes, but a gateway has {values.PEERS_MAX} at most")
     names = check_names([hub, *spokes])
     private = {name: keys.generate() for name in names}
-    tables = {name: _peer_text(peer_table(name, key)) for name, key in private.items()}
+    tables = {
+        name: _peer_text(peer_table(name, keys.public_bytes(key))) for name, key in private.items()
+    }
+    admin_key = keys.generate()
+    admins = [Admin(ADMIN, keys.public_bytes(admin_key))]
     contents: dict[Path, bytes] = {}
     for name in names:
         peers = names if mesh or name == names[0] else names[:1]
         role = "mesh" if mesh else "hub" if name == names[0] else "spoke"
-        text = settings(name, role, [suites.DEFAULT], Config.mtu)
+        text = settings(name, role, [suites.DEFAULT], Config.mtu, admins)
         text += "".join(tables[peer] for peer in peers if peer != name)
         contents[folder / f"{name}.toml"] = text.encode()
         contents[folder / f"{name}.key"] = keys.to_pem(private[name])
-    contents[folder / f"{_ADMIN}.key"] = keys.to_pem(keys.generate())
+    contents[folder / f"{ADMIN}.key"] = keys.to_pem(admin_key)
     _write_all(folder, contents)
     return list(contents)
 
@@ -80,7 +90,7 @@ def check_names(words: Sequence[str]) -> list[str]:
             raise BadInput(f"the name {word!r}: {error}") from None
         # The folder may be copied to a file system that ignores case.
         folded = name.casefold()
-        if folded == _ADMIN:
+        if folded == ADMIN:
             raise BadInput(f"the name {word!r} is taken by the administrator's key; choose another")
         if folded in names:
             raise BadInput(f"the name {word!r} repeats {names[folded]!r}; choose another")
@@ -89,7 +99,13 @@ def check_names(words: Sequence[str]) -> list[str]:
 
 
 def settings(
-    name: str, role: str, offer: list[str], mtu: int, *, allow_legacy: bool = False
+    name: str,
+    role: str,
+    offer: list[str],
+    mtu: int,
+    admins: Sequence[Admin],
+    *,
+    allow_legacy: bool = False,
 ) -> str:
     """A new file, up to its first table."""
     return _GATEWAY.format(
@@ -98,13 +114,20 @@ def settings(
         role=role,
         suites=assignment("suites", offer) + ("\nallow_legacy = true" if allow_legacy else ""),
         mtu=("# " if mtu == Config.mtu else "") + assignment("mtu", mtu),
+        admins="\n".join(
+            assignment(admin_key_of(a), keys.format_public(a.public_key)) for a in admins
+        ),
         defaults=Config,
         max_delay=Config.max_delay_ms / 1000,
     )
 
 
-def peer_table(name: str, key: keys.PrivateKey) -> dict[str, str]:
-    return {"name": name, "public_key": keys.format_public(keys.public_bytes(key))}
+def admin_key_of(admin: Admin) -> tuple[str, str]:
+    return READ_ONLY_KEYS if admin.read_only else ADMIN_KEYS, admin.name
+
+
+def peer_table(name: str, public_key: bytes) -> dict[str, str]:
+    return {"name": name, "public_key": keys.format_public(public_key)}
 
 
 def _peer_text(table: dict[str, str]) -> str:

@@ -33,6 +33,11 @@ def write(gateway: Gateway, firmware: Firmware, path: Path) -> None:
     files.replace(path, "".join(lines).encode(), secret=True)
 
 
+def firmware_alone(firmware: Firmware) -> bytes:
+    """It touches no sector of bank 2, so programming it leaves the slots as they are."""
+    return "".join(_intel_hex(_flash_contents(firmware), firmware.entry)).encode()
+
+
 def _refuse_other_file(path: Path) -> None:
     """A slip in -o must not cost a key or a configuration."""
     if not os.path.lexists(path):

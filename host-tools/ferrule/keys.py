@@ -14,6 +14,7 @@ from ferrule.errors import BadInput
 
 PrivateKey = ec.EllipticCurvePrivateKey
 
+PRIVATE_KEY_SIZE = 32
 PUBLIC_KEY_SIZE = 65
 PRESHARED_KEY_SIZE = 32
 _UNCOMPRESSED = 4  # SEC 1, 2.3.3
@@ -64,7 +65,11 @@ def load_preshared(path: Path) -> bytes:
 
 def private_bytes(key: PrivateKey) -> bytes:
     """The scalar, big-endian."""
-    return key.private_numbers().private_value.to_bytes(32, "big")
+    return key.private_numbers().private_value.to_bytes(PRIVATE_KEY_SIZE, "big")
+
+
+def from_private_bytes(scalar: bytes) -> PrivateKey:
+    return ec.derive_private_key(int.from_bytes(scalar), ec.SECP256R1())
 
 
 def public_bytes(key: PrivateKey) -> bytes:

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from ferrule.errors import Failure
+
 _PLAIN_PROGRESS_SECONDS = 5
 
 
@@ -24,6 +26,23 @@ def warn(messages: Iterable[str]) -> None:
     for message in messages:
         line = f"warning: {_one_line(message)}"
         _console(stderr=True).print(line, style="yellow", soft_wrap=True)
+
+
+def require_consent(question: str) -> None:
+    """Anything but yes is a Failure, the end of the input included."""
+    sys.stdout.flush()
+    print(f"{_one_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not (answer.endswith("\n") and sys.stdin.isatty()):
+        print(file=sys.stderr)
+    if answer.strip().lower() not in ("y", "yes"):
+        raise Failure("nothing was changed; answer y, or give --yes")
+
+
+def new_page(title: str) -> None:
+    """For what is shown again and again. Only a terminal is cleared."""
+    _console().clear()
+    say(title, "dim")
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool = False) -> None:

@@ -22,6 +22,7 @@ _HEADER = re.compile(r"\s*\[\[\s*(\w+)\s*\]\]")
 _TEXT_VALUE = r"""("(?:[^"\\]|\\.)*"|'[^']*')"""
 
 Value = str | int | list[str]
+Key = str | tuple[str, str]  # the second is written table.name
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,13 @@ class Place:
     position: int
 
 
-def assignment(key: str, value: Value) -> str:
-    return f"{key} = {json.dumps(value, ensure_ascii=False)}"
+def assignment(key: Key, value: Value) -> str:
+    words = (w if re.fullmatch(r"[\w-]+", w, re.ASCII) else f'"{w}"' for w in _parts(key))
+    return f"{'.'.join(words)} = {json.dumps(value, ensure_ascii=False)}"
+
+
+def _parts(key: Key) -> tuple[str, ...]:
+    return (key,) if isinstance(key, str) else key
 
 
 class Document:
@@ -43,6 +49,7 @@ class Document:
         self.path = path
         self.values: dict[str, Any] = dict(Table.parse(path, text).values)
         self.changed = False
+        self._original = text
         self._lines = text.split("\n")
 
     @classmethod
@@ -56,9 +63,9 @@ class Document:
     def tables(self, kind: str) -> dict[Place, dict[str, Any]]:
         return {Place(kind, i): table for i, table in enumerate(self.values.get(kind, []))}
 
-    def set(self, place: Place | None, key: str, value: str) -> None:
+    def set(self, place: Place | None, key: Key, value: str) -> None:
         expected, table = self._copy(place)
-        table[key] = value
+        (table if isinstance(key, str) else table.setdefault(key[0], {}))[_parts(key)[-1]] = value
         span, found = self._span(place), self._find(place, key)
         if found is None:
             self._lines.insert(span.stop, assignment(key, value))
@@ -69,12 +76,27 @@ class Document:
             )
         self._verify(expected)
 
-    def unset(self, key: str) -> None:
-        expected, table = self._copy(None)
-        del table[key]
-        if (found := self._find(None, key)) is not None:
+    def unset(self, place: Place | None, key: Key) -> None:
+        """It need not be there."""
+        expected, table = self._copy(place)
+        holder = table if isinstance(key, str) else table.get(key[0], {})
+        if holder.pop(_parts(key)[-1], None) is None:
+            return
+        if not isinstance(key, str) and not holder:
+            del table[key[0]]
+        if (found := self._find(place, key)) is not None:
             del self._lines[found]
         self._verify(expected)
+
+    def replace(self, old_key: str, key: str, value: str) -> None:
+        """A top-level setting takes the line of another, if there is that one."""
+        if old_key in self.values and (found := self._find(None, old_key)) is not None:
+            expected, top = self._copy(None)
+            del top[old_key]
+            top[key] = value
+            self._lines[found] = assignment(key, value)
+            self._verify(expected)
+        self.set(None, key, value)
 
     def append(self, kind: str, table: Mapping[str, Value]) -> None:
         """After the last table of its kind, or else at the end."""
@@ -116,8 +138,9 @@ class Document:
             stop -= 1
         return range(start, stop)
 
-    def _find(self, place: Place | None, key: str) -> int | None:
-        pattern = re.compile(rf"""\s*["']?{key}["']?\s*=""")
+    def _find(self, place: Place | None, key: Key) -> int | None:
+        words = (rf"""\s*["']?{re.escape(word)}["']?\s*""" for word in _parts(key))
+        pattern = re.compile(r"\.".join(words) + "=")
         return next((i for i in self._span(place) if pattern.match(self._lines[i])), None)
 
     def _verify(self, expected: dict[str, Any]) -> None:
@@ -127,7 +150,7 @@ class Document:
             raise self._unusual() from None
         if self.values != expected:
             raise self._unusual()
-        self.changed = True
+        self.changed = self.text != self._original
 
     def _unusual(self) -> BadInput:
         return BadInput(

@@ -27,15 +27,20 @@ class Transaction:
         files.rewrite(path, files.encode_like(original, text))
         self._undo.callback(files.rewrite, path, original)
 
+    def rename(self, path: Path, new_path: Path) -> None:
+        try:
+            path.rename(new_path)
+        except OSError as error:
+            raise files.problem(
+                path, "move it aside" if self._home in new_path.parents else "rename it", error
+            ) from None
+        self._undo.callback(new_path.rename, path)
+
     def retire(self, path: Path) -> None:
         """Moves a file aside, if it exists. No key is ever destroyed."""
         if not os.path.lexists(path):
             return
         files.make_folder(self._home, self._undo)
         new_path = self._home / path.name
-        try:
-            path.rename(new_path)
-        except OSError as error:
-            raise files.problem(path, "move it aside", error) from None
-        self._undo.callback(new_path.rename, path)
+        self.rename(path, new_path)
         self.retired[path] = new_path

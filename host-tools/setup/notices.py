@@ -9,10 +9,10 @@ from setup.process import say
 _ENGINE = [
     ("LibTomCrypt", "libtomcrypt", "LICENSE"),
     ("LibTomMath", "libtommath", "LICENSE"),
+    ("lwIP", "lwip", "COPYING"),
 ]
 _FIRMWARE = [
     ("FreeRTOS kernel", "freertos", "LICENSE.md"),
-    ("lwIP", "lwip", "COPYING"),
     ("CMSIS Core", "cmsis", "LICENSE.txt"),
 ]
 _NEWLIB = Path("/usr/share/doc/libnewlib-arm-none-eabi/copyright")

@@ -9,7 +9,7 @@ CRYPTO := LIBTOMCRYPT_DIR LIBTOMMATH_DIR
 REFERENCES := g++ cryptopp cryptopp-vectors nettle botan cargo ASCON_AEAD_DIR
 
 needs.firmware := $(CROSS) $(CRYPTO) FREERTOS_DIR LWIP_DIR CMSIS_DIR
-needs.daemon := gcc libc $(CRYPTO)
+needs.daemon := gcc libc $(CRYPTO) LWIP_DIR
 needs.daemon-sanitized := $(needs.daemon)
 needs.demo := $(needs.firmware) RENODE_DIR
 needs.all := $(needs.demo) $(needs.daemon)

@@ -6,8 +6,9 @@ import signal
 import stat
 
 from ferrule import folder, paths
-from ferrule.linux import status, status_socket
+from ferrule.linux import status_socket
 from ferrule.linux.raw_port import RawPort
+from ferrule.manage import status, status_view
 from tests.linux.rig import STATION, Box, ferrule, frame, receive, until
 
 DROPS = re.findall(r'X\(\w+, "(\w+)"\)', (paths.root() / "protocol/drop.h").read_text())
@@ -123,7 +124,7 @@ def test_a_hub_of_256_fits_a_screen_and_names_the_peers_in_trouble(running, caps
     report["peers"] = [report["peers"][0] | {"name": f"cell{n}"} for n in range(256)]
     report["peers"][200] |= {"state": "down", "last_error": "no answer"}
     report["stations"] = [{"address": "", "peer": f"cell{n}", "pinned": False} for n in range(256)]
-    status.show(report, as_json=False)
+    status_view.show(report)
     text = capsys.readouterr().out
     assert re.search(r"^cell200 +down .* no answer$", text, re.MULTILINE)
     assert "255 of 256 peers are secured" in text and len(text.splitlines()) <= 24

@@ -24,10 +24,9 @@ public sealed class Board : Machine
         Exti = Find<Exti>();
         peripherals = [.. GetPeripheralsOfType<Peripheral>().Distinct()];
         gpios = [.. peripherals.OfType<Gpio>().OrderBy(gpio => gpio.Port)];
-        FillMemories();
+        FillMemories(flash: true, 0xFF);
+        PressButton(false);
     }
-
-    public event Action Booted;
 
     public int Index { get; }
 
@@ -62,6 +61,8 @@ public sealed class Board : Machine
 
     public Gpio Gpio(char port) => gpios[port - 'A'];
 
+    public void PressButton(bool down) => Gpio('C').OnGPIO(13, down);
+
     public void Step(long limit)
     {
         Cpu.Step(limit);
@@ -77,7 +78,7 @@ public sealed class Board : Machine
         Cpu.RequestReturn();
     }
 
-    /// <summary>Pulls NRST, which reaches the LAN8742A but not the KSZ8851SNL. Memory stays.</summary>
+    /// <summary>Pulls NRST, which reaches the LAN8742A but not the KSZ8851SNL. RAM stays too, unless the power went.</summary>
     public void Restart(ResetCause cause)
     {
         pendingReset = null;
@@ -93,10 +94,10 @@ public sealed class Board : Machine
         if (cause == ResetCause.PowerOn)
         {
             Find<Ksz8851>().Reset();
+            FillMemories(flash: false, 0xDB); // no particular contents, so firmware must not count on zeros
         }
         Resetting = false;
         Cpu.Boot();
-        Booted?.Invoke();
         Tell("boot");
     }
 
@@ -122,13 +123,14 @@ public sealed class Board : Machine
     public void Tell(string kind, string details = "") =>
         Program.Output.WriteLine($"{kind} {Index} {Clock.Now / Time.Nanosecond} {details}");
 
-    // RAM starts with no particular contents on silicon, so firmware must not count on zeros.
-    private void FillMemories()
+    private void FillMemories(bool flash, byte value)
     {
         foreach (var memory in GetPeripheralsOfType<MappedMemory>())
         {
-            var flash = GetLocalName(memory).StartsWith("flash", StringComparison.Ordinal);
-            memory.SetRange(0, memory.Size, flash ? (byte)0xFF : (byte)0xDB);
+            if (GetLocalName(memory).StartsWith("flash", StringComparison.Ordinal) == flash)
+            {
+                memory.SetRange(0, memory.Size, value);
+            }
         }
     }
 

@@ -57,6 +57,12 @@ public sealed class Session
     {
         switch (words)
         {
+            case ["load", var address, var data] when IsSlots(address):
+                board.Find<FlashSlots>().Load(ulong.Parse(address), Convert.FromHexString(data));
+                break;
+            case ["dump", var address, var size] when IsSlots(address):
+                board.Tell("value", Convert.ToHexString(board.Find<FlashSlots>().Dump(ulong.Parse(address), int.Parse(size))));
+                break;
             case ["load", var address, var data]:
                 board.SystemBus.WriteBytes(Convert.FromHexString(data), ulong.Parse(address));
                 break;
@@ -97,7 +103,10 @@ public sealed class Session
                 board.Find<Ksz8851>().Absent = true;
                 break;
             case ["damage-flash", var address]:
-                board.Find<FlashInterface>().Damage(ulong.Parse(address));
+                board.Find<FlashSlots>().Damage(ulong.Parse(address));
+                break;
+            case ["button", var state]:
+                board.PressButton(state == "down");
                 break;
             case ["watch", var address, var size]:
                 WatchArgument(board, ulong.Parse(address), int.Parse(size));
@@ -109,6 +118,8 @@ public sealed class Session
                 throw new ArgumentException($"unknown command: {string.Join(' ', words)}");
         }
     }
+
+    private static bool IsSlots(string address) => ulong.Parse(address) is >= FlashSlots.Address and < 0x0820_0000;
 
     private static uint Read(Board board, ulong address, string size) => size switch
     {

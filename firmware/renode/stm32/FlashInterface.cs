@@ -1,63 +1,102 @@
 using System;
 using Antmicro.Renode.Core;
-using Antmicro.Renode.Peripherals.Memory;
 
 namespace Antmicro.Renode.Peripherals.Ferrule;
 
-/// <summary>Wait states, and double ECC errors in bank 2 (RM0433, FLASH). No programming.</summary>
+/// <summary>Wait states, and the controller of bank 2 (RM0433, FLASH).</summary>
 public sealed class FlashInterface : Peripheral
 {
-    public FlashInterface(IMachine machine, MappedMemory bank2) : base(machine, "FLASH")
+    public FlashInterface(IMachine machine) : base(machine, "FLASH")
     {
-        this.bank2 = bank2;
-        Plain = new() { [Acr] = 0x37, [Sr2] = 0 };
+        Plain = new() { [Acr] = 0x37, [Cr2] = 0x31, [Sr2] = 0 };
+        working = NewTimer(() => End(completed: true));
     }
 
     public event Action Changed;
 
     public int WaitStates => this[Acr].Field(3, 0);
 
-    /// <summary>Makes a flash word unreadable from the next boot on, as a power cut can.</summary>
-    public void Damage(ulong address)
+    public bool IsWorking => working.Running;
+
+    public bool TakesWrites => !this[Cr2].Bit(Lock) && this[Cr2].Bit(Pg);
+
+    public void NoteDoubleEccError() => this[Sr2] |= DoubleEccError;
+
+    /// <summary>Starts to program a word. <paramref name="end"/> is told whether it got to finish.</summary>
+    public void Program(Action<bool> end) => Start(ProgramTime, end);
+
+    public override void Reset()
     {
-        damagedWord = (long)(address - Bank2Address) / WordSize;
-        Board.Booted += () => Board.Cpu.SetPageAccessViaIo(address); // a reset forgets it
-        Board.SystemBus.SetHookAfterPeripheralRead<uint>(bank2, Check);
-        Board.SystemBus.SetHookAfterPeripheralRead<ushort>(bank2, Check);
-        Board.SystemBus.SetHookAfterPeripheralRead<byte>(bank2, Check);
+        End(completed: false);
+        hasFirstKey = false;
+        base.Reset();
     }
+
+    protected override bool IsStatus(long offset) => offset == Sr2;
+
+    protected override uint Read(long offset) => this[offset] | (offset == Sr2 && IsWorking ? BusyAndQueued : 0);
 
     protected override void Write(long offset, uint value)
     {
-        if (offset == Ccr2)
+        switch (offset)
         {
-            this[Sr2] &= ~value;
-            return;
+            case Ccr2:
+                this[Sr2] &= ~value;
+                break;
+            case Keyr2:
+                Unlock(value);
+                break;
+            case Cr2:
+                Control(value);
+                break;
+            default:
+                Require(offset == Acr, "only bank 2's controller has a model");
+                this[Acr] = value;
+                Changed();
+                break;
         }
-        Require(offset == Acr, "there is no model of programming");
-        this[Acr] = value;
-        Changed();
     }
 
-    private T Check<T>(T value, long offset)
+    private void Unlock(uint key)
     {
-        if (offset / WordSize != damagedWord)
-        {
-            return value;
-        }
-        this[Sr2] |= DoubleEccError;
-        if (!Board.SystemControl.IgnoresBusFaults)
-        {
-            Board.Report(Broken("a read of a damaged word would end in a bus fault"));
-        }
-        return default;
+        Require(this[Cr2].Bit(Lock) && key == (hasFirstKey ? 0xCDEF_89AB : 0x4567_0123),
+            "a wrong key, or a second unlocking, locks the bank until a reset");
+        this[Cr2] &= hasFirstKey ? ~1u : ~0u;
+        hasFirstKey = !hasFirstKey;
     }
 
-    private const long Acr = 0x000, Sr2 = 0x110, Ccr2 = 0x114;
-    private const uint DoubleEccError = 1 << 26;
-    private const ulong Bank2Address = 0x0810_0000;
-    private const long WordSize = 32;
+    private void Control(uint value)
+    {
+        Require(!this[Cr2].Bit(Lock), "CR2 was written while it is locked");
+        Require(!IsWorking, "CR2 was written during an operation");
+        Require(!value.Any(~ModelledCr), "only sector erase and programming have a model");
+        this[Cr2] = value & ~(1u << StartBit);
+        if (value.Bit(StartBit))
+        {
+            Require(value.Bit(Ser) && !value.Bit(Pg), "START needs SER alone");
+            Start(EraseTime, Board.Find<FlashSlots>().Erase(value.Field(10, 8)));
+        }
+    }
 
-    private readonly MappedMemory bank2;
-    private long damagedWord;
+    private void Start(long duration, Action<bool> end)
+    {
+        Require(this[Cr2].Field(5, 4) == 2, "only the times of 32-bit parallelism have a model");
+        ending = end;
+        working.After(duration);
+    }
+
+    private void End(bool completed)
+    {
+        ending?.Invoke(completed);
+        ending = null;
+    }
+
+    private const long Acr = 0x000, Keyr2 = 0x104, Cr2 = 0x10C, Sr2 = 0x110, Ccr2 = 0x114;
+    private const int Lock = 0, Pg = 1, Ser = 2, StartBit = 7;
+    private const uint ModelledCr = 0x7B7, BusyAndQueued = 0b101, DoubleEccError = 1 << 26;
+    private const long ProgramTime = 130 * Time.Microsecond, EraseTime = 1_100 * Time.Millisecond; // estimates
+
+    private readonly Timer working;
+    private Action<bool> ending;
+    private bool hasFirstKey;
 }

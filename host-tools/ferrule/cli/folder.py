@@ -67,6 +67,24 @@ def psk(
 
 
 @app.command()
+def admin(
+    directory: Folder,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Whose key it is.")],
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="It may only read status and log.")
+    ] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the key out instead.")] = False,
+) -> None:
+    """Let a key manage a folder's gateways."""
+    from ferrule import admins, display
+
+    if remove:
+        display.changed(admins.remove(directory, name))
+    else:
+        display.changed(admins.add(directory, name, read_only=read_only))
+
+
+@app.command()
 def check(
     file: ConfigFile,
     target: Annotated[
@@ -77,7 +95,7 @@ def check(
     from ferrule import config_file, display, terminal
     from ferrule.check import for_target
 
-    gateway = config_file.load(file)
+    gateway = config_file.read(file)
     warnings = for_target(file, gateway.config, target)
     display.gateway(file, gateway)
     terminal.warn(warnings)

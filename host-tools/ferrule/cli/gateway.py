@@ -1,4 +1,4 @@
-"""Commands for gateways that run."""
+"""The command that makes this machine a gateway."""
 
 from pathlib import Path
 from typing import Annotated
@@ -26,15 +26,3 @@ def run(
     from ferrule.linux import supervisor
 
     raise typer.Exit(supervisor.run(file, supervisor.Ports(plant, network), keylog))
-
-
-@app.command()
-def status(
-    file: ConfigFile,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-) -> None:
-    """Show the peers and counters of a running Linux gateway."""
-    from ferrule.linux import status_socket
-    from ferrule.linux.status import show
-
-    show(status_socket.ask(file), as_json=as_json)

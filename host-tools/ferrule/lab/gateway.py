@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _KEY_FUNCTION = "frl_traffic_key_load"
 _SECTOR_SIZE = 128 * 1024
+# The port's output register, and the pin.
+_LEDS = {"green": (0x5802_0414, 0), "yellow": (0x5802_1014, 1), "red": (0x5802_0414, 14)}
 
 
 class Gateway:
@@ -93,6 +95,18 @@ class Gateway:
         self._command("reset", "Pin")
         self._lab._sync()
 
+    def power_cycle(self) -> None:
+        """Flash keeps its contents, but for a word or a sector that was being written."""
+        self._command("reset", "PowerOn")
+        self._lab._sync()
+
+    def set_button(self, down: bool) -> None:
+        """The user button."""
+        self._command("button", "down" if down else "up")
+
+    def lit_leds(self) -> set[str]:
+        return {name for name, (output, pin) in _LEDS.items() if self.read(output) >> pin & 1}
+
     def set_link(self, port: Port, up: bool) -> None:
         """Plugs or unplugs this gateway's port. Its PHY reports the change; the peer's does not."""
         self._command("link", port.value, "up" if up else "down")
@@ -128,7 +142,8 @@ class Gateway:
 
     def load(self, address: int, data: bytes) -> None:
         """Writes a range of memory, flash included."""
-        self._command("load", address, data)
+        if data:
+            self._command("load", address, data)
 
     def _power_on(self) -> None:
         board = self._board

@@ -1,14 +1,18 @@
 """Starts ferruled and talks to it, as gateway/linux/control.h describes."""
 
-import json
+import contextlib
 import socket
+import struct
 import subprocess
+import threading
 from collections.abc import Callable
-from typing import IO, Any, Self
+from typing import IO, Any
 
-from ferrule import binary, keys, paths
+from ferrule import binary, paths
 from ferrule.config import Gateway
 from ferrule.errors import BadInput, Failure
+from ferrule.manage import status
+from ferrule.manage.channel import Channel
 
 
 class Ended(Failure):
@@ -18,7 +22,7 @@ class Ended(Failure):
         super().__init__("the gateway has stopped")
 
 
-class Daemon:
+class Daemon(Channel):
     """It stops by itself if this process dies. It forwards nothing before configure()."""
 
     def __init__(
@@ -31,12 +35,21 @@ class Daemon:
         popen: Callable[..., subprocess.Popen[Any]] = subprocess.Popen,
     ) -> None:
         """Without `log` it shares our standard error. `popen` may be a Namespace's."""
+        super().__init__("the gateway")
         program = paths.daemon_program()
         self._socket, theirs = socket.socketpair()
+        self._store, their_store = socket.socketpair()
         self._answers = self._socket.makefile("rb")
         try:
             self._process = popen(
-                [program, plant, network, *(["--keylog"] if key_log else [])],
+                [
+                    program,
+                    plant,
+                    network,
+                    str(their_store.fileno()),
+                    *(["--keylog"] if key_log else []),
+                ],
+                pass_fds=[their_store.fileno()],
                 stdin=theirs,
                 stdout=key_log or subprocess.DEVNULL,
                 stderr=log,
@@ -45,29 +58,43 @@ class Daemon:
             raise Failure(f"cannot start {program}: {error.strerror}") from None
         finally:
             theirs.close()
+            their_store.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self.ask_to_stop()
         self.wait()
         self._answers.close()
         self._socket.close()
+        self._store.close()
 
     def fileno(self) -> int:
         """Turns readable when the daemon has stopped forwarding."""
         return self._socket.fileno()
 
     def configure(self, gateway: Gateway) -> None:
-        """After BadInput it runs on as it was."""
-        secrets = keys.private_bytes(gateway.key) + binary.compile_config(gateway.config)
-        if refusal := self._ask(b"C", secrets):
-            raise BadInput(refusal)
+        self.run_slot(binary.pack_slot(gateway.key, binary.compile_config(gateway.config)))
 
-    def status(self) -> dict[str, Any]:
-        status: dict[str, Any] = json.loads(self._ask(b"S", b""))
-        return status
+    def run_slot(self, slot: bytes) -> None:
+        """After BadInput it runs on as it was."""
+        if refusal := self._ask(b"C", slot):
+            raise BadInput(refusal.decode(errors="replace"))
+
+    def keep_slots(self, keep: Callable[[bytes], bool]) -> None:
+        """Calls `keep` on a thread of its own with each slot that must outlast the daemon."""
+
+        def serve() -> None:
+            with contextlib.suppress(OSError), self._store.makefile("rb") as stream:
+                while (slot := _read_message(stream)) is not None:
+                    self._store.sendall(bytes([keep(slot)]))
+
+        threading.Thread(target=serve, daemon=True).start()
+
+    def exchange(self, request: bytes) -> bytes:
+        return self._ask(b"M", request)
+
+    def status(self) -> status.Status:
+        engine, rings = struct.unpack(">II", self._ask(b"S", b""))
+        return status.read(self) | {"memory": {"engine": engine, "rings": rings}}
 
     def ask_to_stop(self) -> None:
         self._process.terminate()
@@ -76,12 +103,18 @@ class Daemon:
         """Its exit status, which is negative if a signal killed it."""
         return self._process.wait()
 
-    def _ask(self, letter: bytes, body: bytes) -> str:
+    def _ask(self, letter: bytes, body: bytes) -> bytes:
         try:
             self._socket.sendall(letter + len(body).to_bytes(4, "big") + body)
-            answer = self._answers.readline()
+            answer = _read_message(self._answers)
         except ConnectionError:
             raise Ended from None
-        if not answer.endswith(b"\n"):
+        if answer is None:
             raise Ended
-        return answer[:-1].decode(errors="replace")
+        return answer
+
+
+def _read_message(stream: IO[bytes]) -> bytes | None:
+    head = stream.read(4)
+    message = stream.read(int.from_bytes(head))
+    return message if len(head) == 4 and len(message) == int.from_bytes(head) else None

@@ -1,6 +1,6 @@
-"""The socket on which a running gateway gives its status to whoever connects.
+"""The sockets of a running gateway: one gives its status to any client, and one takes requests.
 
-It lies in a private folder whose name has a hash of the configuration's path and a random part.
+They lie in a private folder whose name has a hash of the configuration's path and a random part.
 So the path is short, needs no right to the configuration's folder, is the same from every network
 and user namespace, and cannot be taken in advance by another user.
 """
@@ -19,9 +19,13 @@ from typing import Any
 
 from ferrule.errors import BadInput, Failure
 
+IN_LAB = "FERRULE_IN_LAB"
+"""Set by `ferrule lab --enter`. Only from there does an emulated board's address lead to it."""
+
 _SHARED = Path("/tmp")  # not $TMPDIR, which differs between logins
 _SERVICES = Path("/run/ferrule")  # holds each systemd service's RuntimeDirectory
 _NAME = "status"
+_REQUESTS = "requests"
 _TIMEOUT_SECONDS = 10
 
 
@@ -44,11 +48,12 @@ def folders(file: Path) -> list[Path]:
     return sorted(_SERVICES.glob(f"*/{pattern}")) + sorted(shared)
 
 
-def _connect(folder: Path) -> socket.socket:
-    client = socket.socket(socket.AF_UNIX)
+def _connect(folder: Path, name: str = _NAME) -> socket.socket:
+    kind = socket.SOCK_STREAM if name == _NAME else socket.SOCK_SEQPACKET
+    client = socket.socket(socket.AF_UNIX, kind)
     client.settimeout(_TIMEOUT_SECONDS)
     try:
-        client.connect(os.fspath(folder / _NAME))
+        client.connect(os.fspath(folder / name))
     except OSError:
         client.close()
         raise
@@ -95,7 +100,40 @@ def listen(file: Path) -> Iterator[socket.socket]:
         yield server
 
 
+def listen_for_requests(beside: socket.socket) -> socket.socket:
+    """In the folder of what listen() gave."""
+    path = Path(beside.getsockname()).with_name(_REQUESTS)
+    server = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    server.bind(os.fspath(path))
+    path.chmod(0o600)
+    server.listen()
+    return server
+
+
+def _forbidden(file: Path) -> Failure:
+    return Failure(f"the gateway of {file} belongs to another user; ask as that user, or root")
+
+
+def connect_for_requests(file: Path) -> socket.socket | None:
+    for folder in folders(file):
+        try:
+            return _connect(folder, _REQUESTS)
+        except PermissionError:
+            raise _forbidden(file) from None
+        except (BlockingIOError, TimeoutError):
+            raise Failure(f"the gateway of {file} does not answer") from None
+        except OSError:
+            continue
+    return None
+
+
 def ask(file: Path) -> dict[str, Any]:
+    if (status := ask_if_running(file)) is None:
+        raise Failure(f"no gateway of {file} is running; `ferrule run` starts one")
+    return status
+
+
+def ask_if_running(file: Path) -> dict[str, Any] | None:
     """The status of this file's gateway. The file itself is not read: it may have been spoilt."""
     forbidden = False
     for folder in folders(file):
@@ -110,9 +148,9 @@ def ask(file: Path) -> dict[str, Any]:
         except (OSError, ValueError):
             continue  # stale, or stopping
     if forbidden:
-        raise Failure(f"the gateway of {file} belongs to another user; ask as that user, or root")
+        raise _forbidden(file)
     try:
         file.stat()
     except OSError as error:
         raise BadInput(f"{file}: {(error.strerror or '').lower()}") from None
-    raise Failure(f"no gateway of {file} is running; `ferrule run` starts one")
+    return None

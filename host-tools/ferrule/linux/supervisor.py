@@ -1,4 +1,4 @@
-"""`ferrule run`: reads the configuration for the daemon, again on SIGHUP, and serves its status.
+"""`ferrule run`: reads the configuration for the daemon, again on SIGHUP, and serves its sockets.
 
 Whatever this process waits for, the daemon forwards on.
 """
@@ -11,17 +11,19 @@ import select
 import signal
 import socket
 import threading
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from ferrule import config_file, files
-from ferrule.config import Gateway
+from ferrule.config import Entry
 from ferrule.errors import BadInput, Failure, FerruleError
-from ferrule.linux import kernel, status, status_socket
+from ferrule.linux import kernel, status_socket
 from ferrule.linux.daemon import Daemon, Ended
+from ferrule.linux.state import Start, State
+from ferrule.manage import local, status
+from ferrule.manage.channel import Reply
 
 _CLIENT_SECONDS = 10
 _CLIENTS_MAX = 64
@@ -33,7 +35,7 @@ class Ports:
     plant: str | None
     network: str | None
 
-    def or_those_of(self, gateway: Gateway) -> "Ports":
+    def or_those_of(self, gateway: Entry) -> "Ports":
         config = gateway.config
         return Ports(self.plant or config.plant, self.network or config.network)
 
@@ -44,13 +46,16 @@ def run(file: Path, flags: Ports, key_log: Path | None) -> int:
     kernel.hide_memory()
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(_signal_socket())
-        gateway = config_file.load(file)
+        gateway = config_file.read(file)
         _require_ports_of(file, gateway, flags)
         ports = flags.or_those_of(gateway)
         if not ports.plant or not ports.network:
             role = "network" if ports.plant else "plant"
             raise BadInput(f'name the {role} port: --{role} IF, or {role} = "IF" in {file}')
+        state = State(file)
+        start = state.choose(gateway)
         server = stack.enter_context(status_socket.listen(file))
+        requests = stack.enter_context(status_socket.listen_for_requests(server))
         keys = stack.enter_context(_open_key_log(key_log)) if key_log else None
         daemon = stack.enter_context(Daemon(ports.plant, ports.network, key_log=keys))
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -58,9 +63,10 @@ def run(file: Path, flags: Ports, key_log: Path | None) -> int:
         # Root needs that one to read, on a reload, key files that belong to a user.
         kernel.keep_only(kernel.CAP_DAC_READ_SEARCH)
         with contextlib.suppress(Ended):
-            daemon.configure(gateway)
+            supervisor = _Supervisor(file, flags, ports, key_log, daemon, state)
+            supervisor.run(start)
             _announce(gateway, key_log)
-            _Supervisor(file, flags, ports, key_log, daemon).serve(server, signals)
+            supervisor.serve(server, requests, signals)
         result = daemon.wait()
     if -result in (signal.SIGTERM, signal.SIGINT):
         return 0  # it was stopped before it had begun
@@ -69,7 +75,7 @@ def run(file: Path, flags: Ports, key_log: Path | None) -> int:
     return result
 
 
-def _require_ports_of(file: Path, gateway: Gateway, flags: Ports) -> None:
+def _require_ports_of(file: Path, gateway: Entry, flags: Ports) -> None:
     """So that a mistake in the file is reported with its line. The daemon checks the rest."""
     config = replace(
         gateway.config,
@@ -116,7 +122,7 @@ def _open_key_log(path: Path) -> IO[bytes]:
     return open(descriptor, "ab", buffering=0)
 
 
-def _announce(gateway: Gateway, key_log: Path | None) -> None:
+def _announce(gateway: Entry, key_log: Path | None) -> None:
     if key_log:
         _log(f"warning: {status.key_log_warning(os.fspath(key_log))}")
     _log(f"ready {gateway.config.name} {gateway.config.address.hex(':')}")
@@ -139,32 +145,63 @@ def _answer(client: socket.socket, data: bytes) -> None:
 
 class _Supervisor:
     def __init__(
-        self, file: Path, flags: Ports, ports: Ports, key_log: Path | None, daemon: Daemon
+        self,
+        file: Path,
+        flags: Ports,
+        ports: Ports,
+        key_log: Path | None,
+        daemon: Daemon,
+        state: State,
     ) -> None:
         self._file, self._flags, self._ports = file, flags, ports
         self._key_log = os.path.abspath(key_log) if key_log else None
-        self._daemon = daemon
-        self._started = time.monotonic()
+        self._daemon, self._state = daemon, state
         self._reloads = 0
         self._reload_error: str | None = None
+        self._clients: list[socket.socket] = []
+        daemon.keep_slots(self._keep)
 
-    def serve(self, server: socket.socket, signals: socket.socket) -> None:
-        watched: list[Daemon | socket.socket] = [self._daemon, signals, server]
+    def run(self, start: Start) -> None:
+        self._daemon.run_slot(start.slot)
+        try:
+            self._state.started(start)
+        except FerruleError as error:
+            _log(f"warning: {error}")
+        if start.has_kept_config:
+            _log(f"runs what was applied over the network, from {self._state.path}")
+
+    def serve(self, server: socket.socket, requests: socket.socket, signals: socket.socket) -> None:
         while True:
-            ready, _, _ = select.select(watched, [], [])
+            watched: list[Daemon | socket.socket] = [self._daemon, signals, server, requests]
+            ready, _, _ = select.select(watched + self._clients, [], [])
             if self._daemon in ready:
                 return
             if signals in ready and signal.SIGHUP in signals.recv(4096):
-                self._reload()
+                self._reload(file_wins=False)
             if server in ready:
                 self._accept(server)
+            for client in [each for each in self._clients if each in ready]:
+                self._serve_request(client)
+            if requests in ready:
+                self._clients.append(requests.accept()[0])
+                self._clients[-1].setblocking(False)
+                if len(self._clients) > _CLIENTS_MAX:
+                    self._clients.pop(0).close()
 
-    def _reload(self) -> None:
+    def _keep(self, slot: bytes) -> bool:
         try:
-            gateway = config_file.load(self._file)
+            self._state.keep(slot)
+        except FerruleError as error:
+            _log(f"error: {error}")
+            return False
+        return True
+
+    def _reload(self, *, file_wins: bool) -> None:
+        try:
+            gateway = config_file.read(self._file)
             if self._flags.or_those_of(gateway) != self._ports:
                 raise BadInput(f"{self._file}: the ports have changed, which takes a restart")
-            self._daemon.configure(gateway)
+            self.run(self._state.choose(gateway, file_wins=file_wins))
         except Ended:
             raise
         except FerruleError as error:
@@ -175,28 +212,36 @@ class _Supervisor:
             self._reload_error = None
             _log(f"reloaded {self._file}")
 
+    def _serve_request(self, client: socket.socket) -> None:
+        with contextlib.suppress(OSError):
+            if request := client.recv(self._daemon.request_max):
+                client.send(self._reply_to(request))
+                return
+        self._clients.remove(client)
+        client.close()
+
+    def _reply_to(self, request: bytes) -> bytes:
+        if request != local.RELOAD:
+            return self._daemon.exchange(request)
+        self._reload(file_wins=True)
+        if self._reload_error:
+            return bytes([Reply.REFUSED]) + self._reload_error.encode(errors="replace")
+        return bytes([Reply.DONE])
+
     def _accept(self, server: socket.socket) -> None:
         client, _ = server.accept()
         if threading.active_count() > _CLIENTS_MAX:
             client.close()
             return
-        data = json.dumps(self._status()).encode()
+        report = status.complete(
+            self._daemon.status(),
+            pid=os.getpid(),
+            plant=self._ports.plant,
+            network=self._ports.network,
+            key_log=self._key_log,
+            reloads=self._reloads,
+            reload_error=self._reload_error,
+            state_file=os.fspath(self._state.path) if self._state.in_use else None,
+        )
+        data = json.dumps(report).encode()
         threading.Thread(target=_answer, args=(client, data), daemon=True).start()
-
-    def _status(self) -> dict[str, Any]:
-        engine = self._daemon.status()
-        link = engine.pop("link")
-        report = {
-            "format": status.FORMAT,
-            "name": engine.pop("name"),
-            "address": engine.pop("address"),
-            "pid": os.getpid(),
-            "uptime": round(time.monotonic() - self._started, 3),
-            "plant": {"interface": self._ports.plant, "link": link["plant"]},
-            "network": {"interface": self._ports.network, "link": link["network"]},
-            "key_log": self._key_log,
-            "reloads": self._reloads,
-            "reload_error": self._reload_error,
-            **engine,
-        }
-        return report | {"warnings": status.warnings(report)}

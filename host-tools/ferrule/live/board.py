@@ -2,7 +2,8 @@
 
 The lab starts one such process for each board, with the configuration as its argument. It logs
 the board's console to standard error, and answers `ferrule status` from there. On SIGHUP it flashes
-the configuration, if that has changed.
+the configuration, if that has changed, and on SIGUSR1 it cuts the power for a moment. With a second
+argument, or a file that has no private key, the board starts blank.
 """
 
 import contextlib
@@ -32,10 +33,11 @@ _BACKLOG_MAX_NS = 100 * MS
 _FRAMES_PER_STEP = 2000
 _CARRIER_POLL_NS = 250 * MS
 _IFF_RUNNING = 0x40
+_SIGNALS = {signal.SIGHUP, signal.SIGUSR1}
 
 
 def image_for(file: Path) -> Path:
-    return images.to_try(config_file.load(file).config.suites).path
+    return images.to_try(config_file.read(file).config.suites).path
 
 
 def slot_of(file: Path, image: Path) -> bytes:
@@ -114,11 +116,16 @@ class _LiveBoard:
         self._console = Console(self._board, server)
 
     def run(self) -> None:
+        _log(f"serial port {self._console.device}")
         pacer = Pacer(time.monotonic_ns())
         inspect_at_ns = 0
         while True:
-            if signal.sigtimedwait({signal.SIGHUP}, pacer.pause_ns(time.monotonic_ns()) / SECOND):
+            caught = signal.sigtimedwait(_SIGNALS, pacer.pause_ns(time.monotonic_ns()) / SECOND)
+            if caught and caught.si_signo == signal.SIGHUP:
                 self._reflash()
+            elif caught:
+                self._board.power_cycle()
+                _log("power cycled")
             step = pacer.step(time.monotonic_ns())
             for cable in self._cables:
                 cable.feed(step)
@@ -136,14 +143,17 @@ class _LiveBoard:
                 _log(news)
 
     def _reflash(self) -> None:
+        if not self._slot:
+            _log("it is not flashed, since it started blank; use `ferrule apply`")
+            return
         try:
             slot = slot_of(self._file, self._image)
         except FerruleError as error:
             _log(f"error: the reload failed, so the old configuration runs on: {error}")
             return
         if slot != self._slot:
-            self._board.load(binary.SLOT_ADDRESSES[0], slot.ljust(len(self._slot), b"\xff"))
-            self._board.reset()
+            self._board.reset()  # first, so that it is not writing to the flash itself
+            self._board.load(binary.SLOT_ADDRESSES[0], slot.ljust(2 * binary.SLOT_SIZE, b"\xff"))
             self._slot = slot
             _log(f"flashed {self._file}; restarting")
 
@@ -152,9 +162,9 @@ def _log(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
-def _serve(file: Path) -> None:
+def _serve(file: Path, *, blank: bool) -> None:
     image = image_for(file)
-    slot = slot_of(file, image)
+    slot = b"" if blank or not config_file.read(file).key else slot_of(file, image)
     board = Board("the board", image, [slot])
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(status_socket.listen(file))
@@ -166,10 +176,10 @@ def _serve(file: Path) -> None:
 
 
 if __name__ == "__main__":
-    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
+    signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
-        _serve(Path(sys.argv[1]))
+        _serve(Path(sys.argv[1]), blank=len(sys.argv) > 2)
     except FerruleError as failure:
         _log(f"error: {failure}")
         sys.exit(failure.exit_status)

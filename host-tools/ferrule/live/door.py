@@ -13,6 +13,7 @@ from typing import NoReturn
 from ferrule.errors import BadInput, Failure, FerruleError
 from ferrule.linux import kernel, status_socket
 from ferrule.linux.namespace import Namespace
+from ferrule.live import plan
 
 _ANSWER_SECONDS = 2
 
@@ -45,6 +46,16 @@ def answer(server: socket.socket, places: Mapping[str, Namespace]) -> None:
         client.sendall(json.dumps({name: space.paths() for name, space in places.items()}).encode())
 
 
+def power_cycle(folder: Path, name: str) -> None:
+    files = {member.name: member.file for member in plan.read_folder(folder)}
+    if name not in files:
+        raise BadInput(f"{folder} has no gateway {name}; choose one of {', '.join(files)}")
+    status = status_socket.ask_if_running(files[name])
+    if not status or "console" not in status:
+        raise Failure(f"{name} is not an emulated board of a lab that is running")
+    os.kill(status["pid"], signal.SIGUSR1)
+
+
 def enter(folder: Path, name: str, command: Sequence[str]) -> NoReturn:
     """Without a command, a shell starts."""
     try:
@@ -66,7 +77,7 @@ def enter(folder: Path, name: str, command: Sequence[str]) -> NoReturn:
     # An ordinary user's PATH lacks the folders of ip, bridge and tcpdump.
     path = os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
     try:
-        os.execvpe(program[0], program, os.environ | {"PATH": path})
+        os.execvpe(program[0], program, os.environ | {"PATH": path, status_socket.IN_LAB: "1"})
     except OSError as error:
         raise BadInput(f"cannot run {program[0]}: {error.strerror}") from None
 

@@ -16,7 +16,9 @@ _STOP_SECONDS = 15
 
 
 class Node:
-    def __init__(self, name: str, file: Path, box: Namespace, *, emulated: bool) -> None:
+    def __init__(
+        self, name: str, file: Path, box: Namespace, *, emulated: bool, blank: bool, state: Path
+    ) -> None:
         self.name = name
         self.secured: set[str] = set()
         self.ready = self._reload_wanted = False
@@ -24,7 +26,7 @@ class Node:
         path = self._file = file.absolute()
         run = ["-c", "from ferrule.cli import main; main()", "run"]
         arguments: list[str | Path] = (
-            ["-m", "ferrule.live.board", path]
+            ["-m", "ferrule.live.board", path, *["blank"] * blank]
             if emulated
             else [*run, path, "--plant", PLANT, "--network", NETWORK]
         )
@@ -34,8 +36,9 @@ class Node:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                # Plain text, and no word to a service manager that started the lab.
-                env=os.environ | {"TERM": "dumb", "NOTIFY_SOCKET": ""},
+                # Plain text, no word to a service manager that started the lab, and nothing left.
+                env=os.environ
+                | {"TERM": "dumb", "NOTIFY_SOCKET": "", "STATE_DIRECTORY": str(state)},
                 start_new_session=True,  # Ctrl-C is for the lab, which stops all in order
             )
         except OSError as error:
@@ -84,7 +87,7 @@ class Node:
                 self.ready = True
                 if self._reload_wanted:
                     self.reload()
-            case ["flashed" | "self-test", *_]:  # a board starts again
+            case ["flashed" | "self-test" | "power", *_]:  # a board starts again
                 self.secured.clear()
             case ["peer", peer, "secured", *_]:
                 self.secured.add(peer)

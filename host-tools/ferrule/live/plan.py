@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Interface, IPv4Network
 from pathlib import Path
 
-from ferrule import config_file, files, keys
+from ferrule import config_file, files
 from ferrule.config import Config, Peer
 from ferrule.errors import BadInput
 
@@ -54,8 +54,8 @@ def read_folder(folder: Path) -> list[Member]:
 
 
 def read_member(file: Path) -> Member:
-    gateway = config_file.load(file)
-    return Member(file, gateway.config, keys.public_bytes(gateway.key))
+    entry = config_file.read(file)
+    return Member(file, entry.config, entry.public_key)
 
 
 def links(members: Sequence[Member]) -> tuple[set[tuple[str, str]], list[str]]:

@@ -26,14 +26,16 @@ _NAMED_LINKS_MAX = 8
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def run(folder: Path, boards: Sequence[str]) -> None:
+def run(folder: Path, boards: Sequence[str], blanks: Sequence[str]) -> None:
     """Returns after SIGINT or SIGTERM."""
+    boards = [*boards, *blanks]
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(_signal_socket())
         members = plan.read_folder(folder)
         _check_kinds(folder, members, boards)
         server = stack.enter_context(door.listen(folder))
-        stack.enter_context(removed_afterwards(Path(server.getsockname()).parent))
+        private = Path(server.getsockname()).parent
+        stack.enter_context(removed_afterwards(private))
         _allow_many_files()
         hosts = plan.hosts(members)
         net = network.build(hosts, stack)
@@ -41,7 +43,8 @@ def run(folder: Path, boards: Sequence[str]) -> None:
         stack.callback(_stop, nodes)
         for member in members:
             name = member.name
-            nodes.append(Node(name, member.file, net.boxes[name], emulated=name in boards))
+            kind = {"emulated": name in boards, "blank": name in blanks}
+            nodes.append(Node(name, member.file, net.boxes[name], state=private, **kind))
         _introduce(folder, hosts, net, boards)
         _Watch(members, nodes, net).serve(server, signals)
 

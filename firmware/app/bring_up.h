@@ -1,0 +1,11 @@
+/* The check of a new board's hardware, which a board without a configuration prints. It starts the
+ * ports, but takes no frame from them. docs/hardware.md explains the lines. */
+#ifndef FRL_BRING_UP_H
+#define FRL_BRING_UP_H
+
+void frl_bring_up_start(void);
+
+/* Every FRL_PORT_POLL_MS: reports links as cables come and go, and the button. */
+void frl_bring_up_poll(void);
+
+#endif

@@ -1,0 +1,112 @@
+#include "firmware/app/host.h"
+
+#include "firmware/app/capacity.h"
+#include "firmware/app/forwarding.h"
+#include "firmware/app/tasks.h"
+#include "firmware/chip/fault.h"
+#include "firmware/chip/memory.h"
+#include "firmware/drivers/print.h"
+#include "firmware/drivers/rng.h"
+#include "gateway/engine.h"
+
+#include <arch/cc.h>
+
+static uint32_t arena[FRL_ARENA_SIZE / sizeof(uint32_t)] FRL_SECTION("arena");
+static size_t arena_used;
+
+typedef struct {
+    const frl_setup *setup;
+    frl_error error;
+} loading;
+
+static bool random_bytes(void *context, uint8_t *out, size_t size)
+{
+    (void)context;
+    return frl_rng_read(out, size);
+}
+
+static void visit(void *context, frl_errand *errand, void *argument)
+{
+    (void)context;
+    frl_forwarding_visit(errand, argument);
+}
+
+static void load_in_place(frl_gateway *gateway, frl_time now, void *argument)
+{
+    (void)now;
+    loading *load = argument;
+    const frl_platform platform = {
+        .random = random_bytes,
+        .urgent_queue_size = FRL_URGENT_QUEUE_SIZE,
+        .bulk_queue_size = FRL_NETWORK_BULK_QUEUE_SIZE,
+        .plant_bulk_queue_size = FRL_PLANT_BULK_QUEUE_SIZE,
+        .reassemblies = FRL_REASSEMBLIES,
+        .stations = FRL_LEARNED_STATIONS,
+        .previous = gateway,
+    };
+    load->error = frl_setup_load(&gateway, arena, sizeof arena, load->setup, &platform);
+    if (load->error == FRL_OK) {
+        arena_used = gateway->memory_used;
+        frl_forwarding_use(gateway, load->setup->config.follow_link);
+    }
+}
+
+static const char *load(void *context, const frl_setup *setup)
+{
+    (void)context;
+    loading load = {.setup = setup};
+    frl_forwarding_visit_between_frames(load_in_place, &load);
+    return load.error == FRL_OK ? NULL : frl_error_text(load.error);
+}
+
+static void restart(void *context)
+{
+    (void)context;
+    frl_restart();
+}
+
+static frl_link_state link(void *context, frl_port port)
+{
+    (void)context;
+    const frl_port_link state = frl_forwarding_link(port);
+    return (frl_link_state){
+        .up = state != FRL_LINK_DOWN,
+        .half_duplex = state == FRL_LINK_10_HALF || state == FRL_LINK_100_HALF,
+        .mbit = state >= FRL_LINK_100_HALF ? 100 : 10,
+    };
+}
+
+static bool print(void *context, const frl_event *event)
+{
+    (void)context;
+    char text[FRL_EVENT_TEXT_MAX];
+    frl_event_text(event, text);
+    return frl_print("%s%s", frl_event_prefix(event), text);
+}
+
+const frl_host frl_board_host = {
+    .kind = "stm32",
+    .random = random_bytes,
+    .visit = visit,
+    .load = load,
+    .restart = restart,
+    .link = link,
+    .print = print,
+};
+
+frl_time frl_host_now(void)
+{
+    static frl_time milliseconds;
+    milliseconds += (TickType_t)(xTaskGetTickCount() - (TickType_t)milliseconds);
+    return milliseconds * FRL_MILLISECOND;
+}
+
+size_t frl_arena_used(void)
+{
+    return arena_used;
+}
+
+void frl_ip_assertion_failed(void)
+{
+    frl_fatal("lwIP assertion failed");
+}

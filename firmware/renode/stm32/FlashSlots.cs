@@ -1,0 +1,106 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using Antmicro.Renode.Core;
+
+namespace Antmicro.Renode.Peripherals.Ferrule;
+
+/// <summary>The last two sectors of bank 2: words of 32 bytes with ECC, programmed once per erase.</summary>
+public sealed class FlashSlots(IMachine machine, FlashInterface controller) : Peripheral(machine, "bank 2")
+{
+    public const ulong Address = 0x081C_0000;
+
+    /// <summary>Writes as a programmer would that has erased those words first.</summary>
+    public void Load(ulong address, byte[] data)
+    {
+        var offset = (int)(address - Address);
+        data.CopyTo(bytes, offset);
+        damaged.RemoveWhere(word => word * WordSize >= offset && word * WordSize < offset + data.Length);
+    }
+
+    public byte[] Dump(ulong address, int size) => bytes.AsSpan((int)(address - Address), size).ToArray();
+
+    /// <summary>Makes a word unreadable, as a power cut can.</summary>
+    public void Damage(ulong address) => damaged.Add((int)(address - Address) / WordSize);
+
+    /// <summary>What ends the erasing of a sector. One that is cut short leaves words of every kind.</summary>
+    public Action<bool> Erase(int sector)
+    {
+        Require(sector >= FirstSector, $"sector {sector} is kept for a staged update");
+        var first = (sector - FirstSector) * SectorWords;
+        return completed =>
+        {
+            var chance = new Random(Board.Boots);
+            foreach (var word in Enumerable.Range(first, SectorWords))
+            {
+                var fate = completed || IsBlank(word) ? 0 : chance.Next(3);
+                if (fate == 0)
+                {
+                    Array.Fill(bytes, (byte)0xFF, word * WordSize, WordSize);
+                    damaged.Remove(word);
+                }
+                else if (fate == 1)
+                {
+                    damaged.Add(word);
+                }
+            }
+        };
+    }
+
+    public override void Reset()
+    {
+        base.Reset();
+        buffer.Clear();
+    }
+
+    protected override uint Read(long offset) => ReadNarrow(offset, 4);
+
+    protected override uint ReadNarrow(long offset, int size)
+    {
+        Require(!controller.IsWorking, "a read during an operation would stall the CPU until its end");
+        if (damaged.Contains((int)offset / WordSize))
+        {
+            controller.NoteDoubleEccError();
+            Require(Board.SystemControl.IgnoresBusFaults, "a read of a damaged word would end in a bus fault");
+            return 0;
+        }
+        var value = 0u;
+        for (var i = 0; i < size; i++)
+        {
+            value |= (uint)bytes[offset + i] << 8 * i;
+        }
+        return value;
+    }
+
+    protected override void Write(long offset, uint value)
+    {
+        Require(controller.TakesWrites && !controller.IsWorking, "it was written without PG, or during an operation");
+        bufferStart = buffer.Count == 0 ? (int)offset / WordSize : bufferStart;
+        Require(offset == bufferStart * WordSize + buffer.Count, "a flash word must be written whole, in order");
+        buffer.AddRange(BitConverter.GetBytes(value));
+        if (buffer.Count == WordSize)
+        {
+            var (word, data) = (bufferStart, buffer.ToArray());
+            buffer.Clear();
+            Require(IsBlank(word), "a word was programmed twice, which spoils its ECC");
+            controller.Program(completed =>
+            {
+                data.CopyTo(bytes, word * WordSize);
+                if (!completed)
+                {
+                    damaged.Add(word);
+                }
+            });
+        }
+    }
+
+    private bool IsBlank(int word) =>
+        !damaged.Contains(word) && !bytes.AsSpan(word * WordSize, WordSize).ContainsAnyExcept((byte)0xFF);
+
+    private const int WordSize = 32, SectorWords = 4096, FirstSector = 6;
+
+    private readonly byte[] bytes = Enumerable.Repeat((byte)0xFF, 2 * SectorWords * WordSize).ToArray();
+    private readonly HashSet<int> damaged = [];
+    private readonly List<byte> buffer = [];
+    private int bufferStart;
+}

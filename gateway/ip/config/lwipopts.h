@@ -1,0 +1,35 @@
+/* lwIP as the board and the Linux daemon both run it: on the manager's thread alone, with ARP,
+ * ping, UDP, a DHCP client and an SNMP agent. */
+#ifndef LWIPOPTS_H
+#define LWIPOPTS_H
+
+#define NO_SYS 1
+#define SYS_LIGHTWEIGHT_PROT 0
+#define LWIP_TCP 0
+#define LWIP_NETCONN 0
+#define LWIP_SOCKET 0
+#define LWIP_STATS 0
+#define LWIP_SINGLE_NETIF 1
+#define LWIP_NETIF_HOSTNAME 1
+#define IP_REASSEMBLY 0
+#define IP_FRAG 0
+#define ARP_TABLE_SIZE 8
+
+#define LWIP_DHCP 1
+#define LWIP_DHCP_DOES_ACD_CHECK 0
+#define LWIP_ACD 0
+
+#define LWIP_SNMP 1
+#define SNMP_LWIP_MIB2 0
+#define SNMP_MAX_COMMUNITY_STR_LEN 32
+#define SNMP_MAX_OBJ_ID_LEN 32
+#define SNMP_LWIP_GETBULK_MAX_REPETITIONS 16
+
+/* Every buffer is in one piece, from the heap: a frame, its answer, and one that waits for ARP. */
+#define MEM_ALIGNMENT __SIZEOF_POINTER__
+#define MEM_SIZE 3840
+#define MEMP_NUM_PBUF 0
+#define PBUF_POOL_SIZE 0
+#define MEMP_NUM_UDP_PCB 3
+
+#endif

@@ -1,0 +1,91 @@
+/* Everything about a running gateway but its frames: configurations, requests and the event log.
+ *
+ * Like the engine it does no I/O. One thread, of lower priority than forwarding, makes every call,
+ * and reaches the engine only through its host.
+ *
+ *     datagram -> sessions.c -> requests.c -> report.c    status, log, configuration
+ *     serial port, local socket ---'      '-> update.c -> slots.c
+ *     frl_manager_poll() -> watch.c -> events.c
+ */
+#ifndef FRL_MANAGER_H
+#define FRL_MANAGER_H
+
+#include "gateway/manage/events.h"
+#include "gateway/manage/sessions.h"
+#include "gateway/manage/slots.h"
+#include "gateway/manage/update.h"
+#include "gateway/manage/watch.h"
+
+/* Runs on the forwarding thread, and must be quick. */
+typedef void frl_errand(frl_gateway *gateway, frl_time now, void *argument);
+
+typedef struct {
+    const char *kind; /* "stm32" or "linux" */
+    void *context;
+    bool (*random)(void *context, uint8_t *out, size_t size);
+    /* Returns when the errand is done. Only called after a load. */
+    void (*visit)(void *context, frl_errand *errand, void *argument);
+    /* Makes the engine run on that, through frl_setup_load(). Returns NULL, or why it goes on as it
+     * was. */
+    const char *(*load)(void *context, const frl_setup *setup);
+    /* Starts afresh from the slots, with a new engine and frl_manager_init(). */
+    void (*restart)(void *context);
+    frl_link_state (*link)(void *context, frl_port port);
+    /* False if there is no room now. */
+    bool (*print)(void *context, const frl_event *event);
+} frl_host;
+
+struct frl_manager {
+    frl_host host;
+    frl_time started_at;
+    frl_time now;
+    frl_time restart_at;
+
+    uint32_t generation; /* counts loads; 0 while nothing runs */
+    frl_config config;   /* its records are in the flash */
+    frl_config_services services;
+    uint8_t digest[FRL_DIGEST_SIZE];
+    uint8_t private_key[FRL_PRIVATE_KEY_SIZE];
+    uint8_t ipv4[4]; /* in use now; the IP layer sets it */
+
+    frl_slots slots;
+    frl_update update;
+    frl_sessions sessions;
+    uint64_t counters[FRL_COUNTER_END];
+    frl_event_log log;
+    uint32_t printed;
+    frl_watch watch;
+};
+
+void frl_manager_init(frl_manager *manager, const frl_host *host, frl_event *ring,
+                      uint32_t ring_capacity, frl_time now);
+
+/* Runs what the slots hold, and forgets any change in progress. Returns NULL, or why not; it then
+ * goes on as it was. */
+FRL_MUST_CHECK const char *frl_manager_start(frl_manager *manager, const frl_slots *slots);
+
+/* Checks a configuration and runs it. Returns NULL, or why not. */
+FRL_MUST_CHECK const char *frl_manager_load(frl_manager *manager, frl_span config,
+                                            const uint8_t key[FRL_PRIVATE_KEY_SIZE],
+                                            const frl_barred_keys *barred);
+
+/* Call every 100 ms or sooner, and before a datagram or a request that comes after a wait. */
+void frl_manager_poll(frl_manager *manager, frl_time now);
+
+void frl_manager_log(frl_manager *manager, frl_event_kind kind, const char *subject,
+                     const char *detail, uint32_t number);
+
+static inline void frl_manager_visit(const frl_manager *manager, frl_errand *errand, void *argument)
+{
+    manager->host.visit(manager->host.context, errand, argument);
+}
+
+/* All that its counters have refused. */
+uint64_t frl_manager_refusals(const frl_manager *manager);
+
+static inline frl_time frl_manager_uptime(const frl_manager *manager)
+{
+    return manager->now - manager->started_at;
+}
+
+#endif

@@ -1,0 +1,173 @@
+#include "gateway/engine.h"
+#include "gateway/manage/manager.h"
+#include "gateway/manage/report.h"
+#include "gateway/manage/text.h"
+
+static const char malformed[] = "the request is malformed, or is from a newer release";
+static const char read_only[] = "this key is read-only";
+static const char claimed[] = "the gateway already has a configuration";
+
+static bool is_whole(const frl_reader *request)
+{
+    return !request->failed && request->left == 0;
+}
+
+typedef struct {
+    frl_span name; /* empty: every peer */
+    bool found;
+} rekeying;
+
+static void outdate_keys(frl_gateway *gateway, frl_time now, void *argument)
+{
+    rekeying *wanted = argument;
+    for (size_t i = 0; i < gateway->peer_count; i++) {
+        frl_peer *peer = &gateway->peers[i];
+        const bool named = strlen(peer->name) == wanted->name.size &&
+                           memcmp(peer->name, wanted->name.data, wanted->name.size) == 0;
+        wanted->found |= named;
+        if ((named || wanted->name.size == 0) && !peer->barred) {
+            frl_handshake_outdate(&peer->handshake);
+        }
+    }
+    frl_engine_wake_by(gateway, now);
+}
+
+static const char *rekey(frl_manager *manager, frl_span name, const char *by)
+{
+    rekeying wanted = {name, name.size == 0};
+    frl_manager_visit(manager, outdate_keys, &wanted);
+    if (!wanted.found) {
+        return "the gateway has no peer of that name";
+    }
+    frl_manager_log(manager, FRL_EVENT_REKEY, by, NULL, 0);
+    return NULL;
+}
+
+static const char *serve_reading(frl_manager *manager, frl_request_kind kind, frl_reader *request,
+                                 frl_writer *reply)
+{
+    const uint32_t cursor = frl_take_uint(request, 4);
+    if (!is_whole(request)) {
+        return malformed;
+    }
+    if (kind == FRL_REQUEST_STATUS) {
+        frl_report_status(manager, cursor, reply);
+    } else if (kind == FRL_REQUEST_LOG) {
+        frl_report_log(manager, cursor, reply);
+    } else if (frl_slots_busy(&manager->slots)) {
+        return frl_flash_is_busy;
+    } else {
+        frl_report_config(manager, cursor, reply);
+    }
+    return NULL;
+}
+
+static const char *serve_change(frl_manager *manager, const frl_caller *caller,
+                                frl_request_kind kind, frl_reader *request)
+{
+    if (kind == FRL_REQUEST_WRITE) {
+        const uint32_t offset = frl_take_uint(request, 4);
+        return request->failed ? malformed
+                               : frl_update_write(manager, offset, frl_take_rest(request));
+    }
+    const uint8_t *digest = frl_take(request, FRL_DIGEST_SIZE);
+    if (kind == FRL_REQUEST_BEGIN) {
+        const uint32_t size = frl_take_uint(request, 4);
+        const uint32_t new_key = frl_take_uint(request, 1);
+        return is_whole(request) && new_key <= 1 ? frl_update_begin(manager, digest, size, new_key)
+                                                 : malformed;
+    }
+    if (kind == FRL_REQUEST_APPLY) {
+        const uint32_t seconds = frl_take_uint(request, 2);
+        return is_whole(request) && seconds >= 1 && seconds <= FRL_TRIAL_SECONDS_MAX
+                   ? frl_update_apply(manager, digest, seconds, caller->name)
+                   : malformed;
+    }
+    return is_whole(request) ? frl_update_confirm(manager, digest, caller->generation, caller->name)
+                             : malformed;
+}
+
+static const char *dispatch(frl_manager *manager, const frl_caller *caller, frl_reader *request,
+                            frl_writer *reply)
+{
+    const uint32_t kind = frl_take_uint(request, 1);
+    if (kind < FRL_REQUEST_STATUS || kind >= FRL_REQUEST_END) {
+        return malformed;
+    }
+    if (kind > FRL_REQUEST_LOG && caller->role != FRL_ROLE_ADMIN) {
+        return read_only;
+    }
+    switch (kind) {
+    case FRL_REQUEST_STATUS:
+    case FRL_REQUEST_LOG:
+    case FRL_REQUEST_READ:
+        return serve_reading(manager, (frl_request_kind)kind, request, reply);
+    case FRL_REQUEST_NEW_KEY: {
+        uint8_t *public_key = frl_reserve(reply, FRL_PUBLIC_KEY_SIZE);
+        return is_whole(request) && public_key ? frl_update_new_key(manager, public_key)
+                                               : malformed;
+    }
+    case FRL_REQUEST_REKEY:
+        return rekey(manager, frl_take_rest(request), caller->name);
+    case FRL_REQUEST_REBOOT:
+        if (!is_whole(request)) {
+            return malformed;
+        }
+        frl_manager_log(manager, FRL_EVENT_REBOOT, caller->name, NULL, 0);
+        frl_update_restart(manager);
+        return NULL;
+    default:
+        return serve_change(manager, caller, (frl_request_kind)kind, request);
+    }
+}
+
+static bool passes(const char *refusal)
+{
+    return refusal == frl_flash_is_busy || refusal == frl_no_random_bytes;
+}
+
+void frl_reply_write(const char *refusal, frl_writer *reply)
+{
+    *reply = frl_write(reply->start, reply->capacity);
+    frl_put_uint(reply,
+                 !refusal          ? FRL_REPLY_DONE
+                 : passes(refusal) ? FRL_REPLY_LATER
+                                   : FRL_REPLY_REFUSED,
+                 1);
+    frl_put_text(reply, refusal ? refusal : "");
+}
+
+static const char *refuse(frl_manager *manager, const char *refusal, frl_writer *reply)
+{
+    const bool forbidden = refusal == read_only || refusal == claimed;
+    const frl_counter counter = refusal == malformed ? FRL_COUNTER_MALFORMED
+                                : forbidden          ? FRL_COUNTER_FORBIDDEN
+                                                     : FRL_COUNTER_REFUSED;
+    manager->counters[counter] += !passes(refusal);
+    frl_reply_write(refusal, reply);
+    return refusal;
+}
+
+const char *frl_request_serve(frl_manager *manager, const frl_caller *caller, frl_span request,
+                              frl_writer *reply)
+{
+    frl_reader reader = frl_read(request.data, request.size);
+    frl_reply_write(NULL, reply);
+    const char *refusal = dispatch(manager, caller, &reader, reply);
+    manager->counters[FRL_COUNTER_REQUESTS] += !refusal;
+    return refusal ? refuse(manager, refusal, reply) : NULL;
+}
+
+void frl_request_serve_serial(frl_manager *manager, frl_span request, frl_writer *reply)
+{
+    static const frl_caller owner = {"the serial port", FRL_ROLE_ADMIN, 0};
+    const uint8_t kind = request.size > 0 ? request.data[0] : 0;
+    if (manager->generation > 0 || frl_slots_state(&manager->slots) >= FRL_SLOT_NEWER) {
+        refuse(manager, claimed, reply);
+    } else if (kind != FRL_REQUEST_NEW_KEY &&
+               (kind < FRL_REQUEST_BEGIN || kind > FRL_REQUEST_APPLY)) {
+        refuse(manager, malformed, reply);
+    } else {
+        frl_request_serve(manager, &owner, request, reply);
+    }
+}

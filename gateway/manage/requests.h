@@ -1,0 +1,67 @@
+/* What an administrator can ask, whatever carries it. docs/management-protocol.md has the bytes. */
+#ifndef FRL_REQUESTS_H
+#define FRL_REQUESTS_H
+
+#include "gateway/config_management.h"
+
+typedef struct frl_manager frl_manager;
+
+enum {
+    FRL_REQUEST_MAX = 500, /* and of a reply; a datagram then fits the least MTU */
+};
+
+typedef enum {
+    FRL_REQUEST_STATUS = 1,
+    FRL_REQUEST_LOG,
+    FRL_REQUEST_READ,
+    FRL_REQUEST_NEW_KEY,
+    FRL_REQUEST_REKEY, /* from here on, a request must not be done twice */
+    FRL_REQUEST_REBOOT,
+    FRL_REQUEST_BEGIN,
+    FRL_REQUEST_WRITE,
+    FRL_REQUEST_APPLY,
+    FRL_REQUEST_CONFIRM,
+    FRL_REQUEST_END,
+} frl_request_kind;
+
+typedef enum {
+    FRL_REPLY_DONE,
+    FRL_REPLY_REFUSED,
+    FRL_REPLY_LATER,
+} frl_reply_kind;
+
+/* Append only. All but the first count something that was refused. */
+#define FRL_COUNTERS(X)       \
+    X(REQUESTS, "requests")   \
+    X(MALFORMED, "malformed") \
+    X(STRANGER, "stranger")   \
+    X(BAD_MAC, "bad_mac")     \
+    X(REPLAYED, "replayed")   \
+    X(RATE, "rate")           \
+    X(FORBIDDEN, "forbidden") \
+    X(REFUSED, "refused")
+
+typedef enum {
+#define FRL_COUNTER_ENUM(symbol, name) FRL_COUNTER_##symbol,
+    FRL_COUNTERS(FRL_COUNTER_ENUM)
+#undef FRL_COUNTER_ENUM
+    FRL_COUNTER_END
+} frl_counter;
+
+typedef struct {
+    const char *name;
+    frl_admin_role role;
+    uint32_t generation; /* the manager's, when this caller was let in */
+} frl_caller;
+
+/* Does it and writes the reply. Returns NULL, or the text of a refusal. */
+const char *frl_request_serve(frl_manager *manager, const frl_caller *caller, frl_span request,
+                              frl_writer *reply);
+
+/* The same for the serial port, which can only claim a gateway that has no configuration. */
+void frl_request_serve_serial(frl_manager *manager, frl_span request, frl_writer *reply);
+
+/* The reply to a request that gives nothing back. */
+void frl_reply_write(const char *refusal, frl_writer *reply);
+
+#endif

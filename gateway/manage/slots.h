@@ -1,0 +1,76 @@
+/* The two slots with identity and configuration, whose format is in docs/formats.md.
+ *
+ * A new slot is written as a draft, without its first word, so that it still looks blank. That word
+ * commits it. The slot in use is never erased, and only gains notes that bar keys. */
+#ifndef FRL_SLOTS_H
+#define FRL_SLOTS_H
+
+#include "gateway/manage/flash.h"
+#include "gateway/setup.h"
+
+enum {
+    FRL_SLOT_OVERHEAD = 52,
+    /* Each note bars at least one key. The rest is for those that a power cut spoils. */
+    FRL_SLOT_NOTES_SIZE = (2 * FRL_PEERS_MAX + 64) * FRL_FLASH_WORD,
+};
+
+/* Where no slot is valid, the state that comes last here explains it best. */
+typedef enum {
+    FRL_SLOT_BLANK,
+    FRL_SLOT_DAMAGED,
+    FRL_SLOT_NEWER,
+    FRL_SLOT_VALID,
+} frl_slot_state;
+
+typedef struct {
+    frl_flash flash;
+    frl_slot_state states[2];
+    unsigned active;
+    uint32_t sequence;
+    size_t config_size;
+    size_t next_note; /* an offset in the active sector */
+    frl_barred_keys barred;
+    struct {
+        size_t config_size; /* 0: there is no draft */
+        size_t used;
+        uint32_t checksum;
+        uint8_t first[FRL_FLASH_WORD];
+        uint8_t word[FRL_FLASH_WORD];
+    } draft;
+} frl_slots;
+
+void frl_slots_open(frl_slots *slots, const frl_flash *flash);
+
+static inline frl_slot_state frl_slots_state(const frl_slots *slots)
+{
+    return slots->states[slots->active];
+}
+
+/* While this holds, nothing else here may be called, and no pointer into the flash followed. */
+static inline bool frl_slots_busy(const frl_slots *slots)
+{
+    return slots->flash.busy(slots->flash.context);
+}
+
+/* These three are for a valid slot. */
+const uint8_t *frl_slots_key(const frl_slots *slots);
+frl_span frl_slots_config(const frl_slots *slots);
+FRL_MUST_CHECK bool frl_slots_bar(frl_slots *slots, const frl_barred_keys *more);
+
+/* False if it is too large. Otherwise the other sector is being erased. */
+FRL_MUST_CHECK bool frl_slots_begin(frl_slots *slots, const uint8_t key[FRL_PRIVATE_KEY_SIZE],
+                                    size_t config_size);
+
+/* How much of the draft's configuration has been appended. */
+size_t frl_slots_drafted(const frl_slots *slots);
+
+/* At most what the draft lacks. A failure of the flash ends the draft. */
+FRL_MUST_CHECK bool frl_slots_append(frl_slots *slots, frl_span part);
+
+/* The draft's configuration; no data unless it is whole. */
+frl_span frl_slots_draft(const frl_slots *slots);
+
+FRL_MUST_CHECK bool frl_slots_commit(frl_slots *slots);
+void frl_slots_abandon(frl_slots *slots);
+
+#endif

@@ -1,0 +1,37 @@
+/* Turns changes of the ports and the engine into events, at a pace that no traffic can raise. */
+#ifndef FRL_WATCH_H
+#define FRL_WATCH_H
+
+#include "gateway/gateway.h"
+
+typedef struct frl_manager frl_manager;
+
+typedef struct {
+    bool up;
+    bool half_duplex;
+    uint32_t mbit; /* 0: unknown */
+} frl_link_state;
+
+enum {
+    FRL_WATCHED_COUNTS = 4
+};
+
+typedef struct {
+    /* As of the last look. */
+    size_t peers_secured;
+    frl_gateway_status summary;
+
+    frl_link_state links[2];
+    uint32_t cautions;
+    frl_time rested_at; /* when the allowance of events is whole again */
+    struct {
+        uint64_t logged;
+        frl_time quiet_until;
+        frl_time interval;
+    } counts[FRL_WATCHED_COUNTS];
+} frl_watch;
+
+/* Logs what has changed, but at most one peer. True if it logged anything. */
+bool frl_watch_look(frl_manager *manager);
+
+#endif

@@ -1,0 +1,149 @@
+"""Commands for gateways that run, here or on the network."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ferrule.cli.app import ConfigFile, Folder, app
+
+if TYPE_CHECKING:
+    from ferrule.manage.target import Access
+
+FileOrFolder = Annotated[
+    Path,
+    typer.Argument(metavar="DIR[/NAME.toml]", help="One gateway, or all of them.", readable=False),
+]
+Key = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Your key; by default one in the folder.", readable=False),
+]
+Host = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Where it is now, if not as the file says.")
+]
+Timeout = Annotated[
+    float,
+    typer.Option(metavar="SECONDS", help="How long to wait for an answer.", min=0.1, max=3600),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+TIMEOUT = 4.0  # with the program's start, under 5 s
+
+
+def _access(key: Path | None, host: str | None, timeout: float) -> "Access":
+    from ferrule import config_values
+    from ferrule.errors import BadInput
+    from ferrule.manage.target import Access
+
+    try:
+        return Access(key, None if host is None else config_values.host(host), timeout)
+    except ValueError as error:
+        raise BadInput(f"--host: {error}") from None
+
+
+@app.command()
+def status(
+    path: FileOrFolder,
+    as_json: Json = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Ask again every second.")] = False,
+    key: Key = None,
+    host: Host = None,
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Show the links, peers and counters of running gateways."""
+    from ferrule.manage import survey
+
+    if not survey.show(path, _access(key, host, timeout), as_json=as_json, watch=watch):
+        raise typer.Exit(1)
+
+
+@app.command()
+def apply(
+    path: FileOrFolder,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    key: Key = None,
+    host: Host = None,
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Show how running gateways differ from their files, and change them."""
+    from ferrule.manage.apply import run
+
+    run(path, _access(key, host, timeout), yes=yes)
+
+
+@app.command()
+def log(
+    file: ConfigFile,
+    as_json: Json = False,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Wait for more.")] = False,
+    key: Key = None,
+    host: Host = None,
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Show a gateway's events."""
+    from ferrule.manage import target
+    from ferrule.manage.log import show
+
+    with target.connect(file, _access(key, host, timeout)) as channel:
+        show(channel, as_json=as_json, follow=follow)
+
+
+@app.command()
+def metrics(
+    path: FileOrFolder,
+    listen: Annotated[
+        str | None, typer.Option(metavar="[ADDRESS:]PORT", help="Serve them over HTTP.")
+    ] = None,
+    key: Key = None,
+    host: Host = None,
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Give the status of gateways to Prometheus."""
+    from ferrule.manage.metrics import run
+    from ferrule.manage.survey import Survey
+
+    with Survey(path, _access(key, host, timeout)) as survey:
+        run(survey, listen)
+
+
+@app.command()
+def rekey(
+    file: ConfigFile,
+    peer: Annotated[str | None, typer.Argument(metavar="[PEER]", help="Only this link.")] = None,
+    key: Key = None,
+    host: Host = None,
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Have a gateway agree on new traffic keys now."""
+    from ferrule import terminal
+    from ferrule.manage import actions, target
+
+    with target.connect(file, _access(key, host, timeout)) as channel:
+        for name, done in actions.rekey(channel, peer).items():
+            terminal.say(f"{name}: {'new keys' if done else 'down; new keys when it is back'}")
+
+
+@app.command()
+def reboot(
+    file: ConfigFile, key: Key = None, host: Host = None, timeout: Timeout = TIMEOUT
+) -> None:
+    """Restart a gateway. Its traffic stops meanwhile."""
+    from ferrule import terminal
+    from ferrule.manage import actions, target
+
+    with target.connect(file, _access(key, host, timeout)) as channel:
+        actions.reboot(channel)
+        terminal.say(f"{channel.name}: restarted")
+
+
+@app.command()
+def rotate(
+    directory: Folder,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A gateway or an administrator.")],
+    key: Key = None,
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Replace a gateway's or an administrator's key, while the line runs."""
+    from ferrule.manage.rotate import run
+
+    run(directory, name, _access(key, None, timeout))

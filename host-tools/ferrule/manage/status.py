@@ -1,0 +1,110 @@
+"""A gateway's status: reading it, and saying in words what is amiss."""
+
+import json
+from typing import Any
+
+from ferrule.manage.channel import Channel, Request
+
+FORMAT = 1
+
+Status = dict[str, Any]
+
+
+def read(channel: Channel) -> Status:
+    """What the engine knows. The gateway sends it as many small objects."""
+    status: Status = {"peers": [], "rules": [], "stations": []}
+    try:
+        for line in channel.read_all(Request.STATUS).decode(errors="replace").split("\n")[:-1]:
+            for key, value in json.loads(line).items():
+                if isinstance(value, list):
+                    status.setdefault(key, []).extend(value)
+                elif isinstance(value, dict):
+                    status.setdefault(key, {}).update(value)
+                else:
+                    status[key] = value
+    except (ValueError, AttributeError):
+        raise channel.garbled() from None
+    return status
+
+
+def complete(engine: Status, **local: Any) -> Status:
+    """With what only `ferrule run` knows, which is null over the network, and with sentences."""
+    status = {"format": FORMAT, **engine}
+    status |= dict.fromkeys(("pid", "key_log", "reloads", "reload_error", "state_file")) | local
+    for role in ("plant", "network"):
+        status[role] = {"interface": local.get(role), **engine[role]}
+    return status | {"warnings": warnings(status), "problems": problems(status)}
+
+
+def problems(status: Status) -> list[str]:
+    """Why frames are not getting through."""
+    found = []
+    for role in ("plant", "network"):
+        if not status[role]["link"]:
+            found.append(f"the {role} link is down: check the cable, and the port at its other end")
+        elif status[role]["half_duplex"]:
+            found.append(
+                f"the {role} link is half duplex, so frames collide: set the port at its other end "
+                "to auto-negotiation"
+            )
+    for peer in status["peers"]:
+        if peer["state"] != "secured":
+            reason = peer["last_error"] or "no answer yet"
+            if not status["network"]["link"]:
+                reason = "our network link is down"
+            found.append(f"{peer['name']} is down: {reason}")
+        elif peer["last_error"]:
+            found.append(f"{peer['name']} runs on its old keys: {peer['last_error']}")
+    return found
+
+
+def key_log_warning(path: str) -> str:
+    return f"KEY LOG is on: whoever can read {path} can read and forge this gateway's traffic"
+
+
+def reload_warning(error: str) -> str:
+    return f"the reload failed, so the old configuration runs on: {error}"
+
+
+def warnings(status: Status) -> list[str]:
+    notes = _clear_warnings(status)
+    if status["key_log"]:
+        notes.append(key_log_warning(status["key_log"]))
+    if status["reload_error"]:
+        notes.append(reload_warning(status["reload_error"]))
+    if status["trial"] is not None:
+        notes.append(f"a change is on trial, and rolls back in {status['trial']:.0f} s")
+    if status["barred"]:
+        notes.append(
+            "a change was rolled back, but the peers' keys that it removed stay removed; "
+            "`ferrule apply` settles it"
+        )
+    if status["irt_frames"]:
+        notes.append(
+            f"IRT frames seen ({status['irt_frames']:,}): a gateway stores and forwards, so it "
+            "cannot keep IRT's schedule; use RT for the devices behind it"
+        )
+    if status["mrp_frames"]:
+        notes.append(
+            f"MRP frames seen ({status['mrp_frames']:,}): a gateway takes no part in MRP, so it "
+            "cannot stand inside a ring; put it on a spur"
+        )
+    if status["stations_refused"]:
+        count = status["stations_refused"]
+        notes.append(f"the table of stations was too full to learn from {count:,} frames")
+    return notes
+
+
+def _clear_warnings(status: Status) -> list[str]:
+    notes = []
+    if status["monitor"] or status["peer_monitor"]:
+        would = status["would_drop"]
+        scope = "the gateway" if status["monitor"] else "some peers' stations"
+        notes.append(
+            f"MONITOR MODE is on for {scope}: frames pass IN CLEAR; it would have dropped "
+            f"{would['unprotected']:,} as unprotected and {would['policy']:,} by policy"
+        )
+    if status["bypass"]:
+        names = ", ".join(rule["name"] for rule in status["rules"] if rule["action"] == "bypass")
+        notes.append(f"BYPASS is on: frames pass IN CLEAR if they match {names}")
+    return notes

@@ -1,0 +1,158 @@
+"""How `ferrule status` shows one gateway, or a folder of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ferrule import terminal
+from ferrule.errors import Failure
+from ferrule.manage.status import FORMAT, Status
+
+_PEERS_MAX = 32  # beyond that, only peers in trouble get a line
+_PROBLEMS_MAX = 8
+_STATIONS_MAX = 8
+_DROP_COLUMNS = 3
+
+
+def show_folder(statuses: Mapping[str, Status]) -> None:
+    """A gateway that did not answer has only an "error"."""
+    heads = ["gateway", "kind", "ipv4", "running", "secured", "dropped", "state"]
+    terminal.table(heads, (_folder_row(name, status) for name, status in statuses.items()))
+    notes = [(name, note) for name, status in statuses.items() for note in _notes(status)]
+    if notes:
+        terminal.say("")
+    for name, note in notes:
+        terminal.say(f"{name}: {note}", "red")
+
+
+def _folder_row(name: str, status: Status) -> list[str]:
+    if "peers" not in status:
+        return [name, *"-----", "NO ANSWER" if "error" in status else "console only"]
+    secured = sum(peer["state"] == "secured" for peer in status["peers"])
+    return [
+        name,
+        status.get("kind", "linux"),
+        status.get("ipv4") or "-",
+        span(status["uptime"]),
+        f"{secured} of {len(status['peers'])}",
+        f"{sum(status['drops'].values()):,}",
+        "see below" if _notes(status) else "ok",
+    ]
+
+
+def _notes(status: Status) -> list[str]:
+    if "error" in status:
+        return [status["error"]]
+    problems = status.get("problems", [])
+    notes = [*(f"WARNING: {warning}" for warning in status.get("warnings", []))]
+    notes += problems[:_PROBLEMS_MAX]
+    if len(problems) > _PROBLEMS_MAX:
+        notes.append(f"and {len(problems) - _PROBLEMS_MAX} more problems; --json lists all")
+    if status.get("matches_file") is False:
+        notes.append("it runs another configuration than this file's; `ferrule apply` shows how")
+    return notes
+
+
+def show(status: Status) -> None:
+    if status.get("format") != FORMAT:
+        raise Failure("the gateway is of another version of Ferrule; restart it, or use --json")
+    if "console" in status:  # an emulated board of `ferrule lab`
+        for line in status["console"]:
+            terminal.say(line)
+        return
+    ports = [
+        " ".join(
+            filter(
+                None, (role, status[role]["interface"], "up" if status[role]["link"] else "DOWN")
+            )
+        )
+        for role in ("plant", "network")
+    ]
+    addresses = filter(None, (status["address"], status.get("ipv4")))
+    facts = [status["name"], *addresses, *ports, f"running {span(status['uptime'])}"]
+    terminal.say("  ".join(facts), "bold")
+    for note in _notes(status):
+        terminal.say(note, "bold red")
+    if status["clear_sent"] or status["clear_received"]:
+        terminal.say(
+            f"In clear: {status['clear_sent']:,} sent, {status['clear_received']:,} received"
+        )
+    _show_peers(status["peers"])
+    if status["rules"]:
+        terminal.say("")
+        rows = [[rule["name"], rule["action"], f"{rule['hits']:,}"] for rule in status["rules"]]
+        terminal.table(["rule", "action", "hits"], rows)
+    _show_drops(status["drops"])
+    if refused := {k: n for k, n in status.get("management", {}).items() if n and k != "requests"}:
+        terminal.say("")
+        terminal.say("Management refused: " + ", ".join(f"{k} {n:,}" for k, n in refused.items()))
+    _show_stations(status["stations"])
+
+
+def span(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds // size:.0f} {unit}"
+    return f"{seconds // 1:.0f} s"
+
+
+def _show_peers(peers: Sequence[Status]) -> None:
+    terminal.say("")
+    if not peers:
+        terminal.say("No peers.")
+        return
+    shown = peers
+    if len(peers) > _PEERS_MAX:
+        shown = [p for p in peers if p["state"] != "secured" or p["in_clear"] or p["last_error"]]
+        shown = shown[:_PEERS_MAX]
+    if shown:
+        heads = ["peer", "state", "suite", "key age", "sent", "received", "last error"]
+        terminal.table(heads, map(_peer_row, shown))
+    if len(shown) < len(peers):
+        secured = sum(peer["state"] == "secured" for peer in peers)
+        terminal.say(f"{secured} of {len(peers)} peers are secured; --json lists all.")
+
+
+def _peer_row(peer: Status) -> list[str]:
+    return [
+        peer["name"],
+        peer["state"] + (", IN CLEAR" if peer["in_clear"] else ""),
+        peer["suite"] or "-",
+        "-" if peer["key_age"] is None else span(peer["key_age"]),
+        f"{peer['sent']:,}",
+        f"{peer['received']:,}",
+        peer["last_error"] or "-",
+    ]
+
+
+def _show_drops(drops: dict[str, int]) -> None:
+    """Every counter, those that are not zero first."""
+    terminal.say("")
+    terminal.say(f"Dropped: {sum(drops.values()):,}", "bold")
+    ranked = sorted(drops.items(), key=lambda item: -item[1])
+    height = -(-len(ranked) // _DROP_COLUMNS)
+    columns = [_align(ranked[top : top + height]) for top in range(0, len(ranked), height)]
+    for row in range(height):
+        terminal.say("  " + "   ".join(column[row] for column in columns if row < len(column)))
+
+
+def _align(counters: Sequence[tuple[str, int]]) -> list[str]:
+    names = max(len(name) for name, _ in counters)
+    numbers = max(len(f"{count:,}") for _, count in counters)
+    return [f"{name:<{names}} {count:>{numbers},}" for name, count in counters]
+
+
+def _show_stations(stations: Sequence[Status]) -> None:
+    terminal.say("")
+    terminal.say(f"Stations: {len(stations):,}", "bold")
+    if len(stations) > _STATIONS_MAX:
+        sides = Counter(map(_side, stations)).most_common(_STATIONS_MAX)
+        counts = ", ".join(f"{count:,} {side}" for side, count in sides)
+        terminal.say(f"  {counts}; --json lists all.")
+        return
+    for station in sorted(stations, key=lambda s: (s["peer"] or "", s["address"])):
+        pinned = ", pinned" if station["pinned"] else ""
+        terminal.say(f"  {station['address']}  {_side(station)}{pinned}")
+
+
+def _side(station: Status) -> str:
+    return f"behind {station['peer']}" if station["peer"] else "on the plant side"

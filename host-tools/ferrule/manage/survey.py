@@ -1,0 +1,102 @@
+"""Asks one gateway or a folder of them for their status, once or again and again."""
+
+import contextlib
+import json
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+from ferrule import binary, config_file, terminal
+from ferrule.errors import BadInput, FerruleError
+from ferrule.linux import status_socket
+from ferrule.manage import status, status_view, target
+from ferrule.manage.status import Status
+from ferrule.manage.target import Access
+from ferrule.manage.udp import Udp
+from ferrule.toml_table import Table
+
+_WATCH_SECONDS = 1
+
+
+class Survey:
+    """Sessions stay open from one round to the next."""
+
+    def __init__(self, path: Path, access: Access) -> None:
+        self.files, self._access = target.files_of(path, access), access
+        self._channels: dict[Path, Udp] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for channel in self._channels.values():
+            channel.close()
+
+    def of_all(self) -> dict[str, Status]:
+        """By the name of the file. All at once, so that silent ones cost one timeout together."""
+        with ThreadPoolExecutor(len(self.files)) as pool:
+            answers = pool.map(self._try, self.files)
+            return {file.stem: answer for file, answer in zip(self.files, answers, strict=True)}
+
+    def of(self, file: Path) -> Status:
+        found = self._local(file) or self._remote(file)
+        if "configuration" in found:
+            found["matches_file"] = _matches(file, found["configuration"])
+        return found
+
+    def _try(self, file: Path) -> Status:
+        try:
+            return self.of(file)
+        except FerruleError as error:
+            return {"error": str(error)}
+
+    def _local(self, file: Path) -> Status | None:
+        found = None if self._access.host else status_socket.ask_if_running(file)
+        if found and "console" in found and os.environ.get(status_socket.IN_LAB):
+            return None if target.host_of(Table.read(file)) else found
+        return found
+
+    def _remote(self, file: Path) -> Status:
+        """After a failure the file is read again, since a key or an address may have changed."""
+        channel = self._channels.pop(file, None) or target.over_network(file, self._access)
+        with contextlib.ExitStack() as undo:
+            undo.enter_context(channel)
+            found = status.complete(status.read(channel))
+            undo.pop_all()
+        self._channels[file] = channel
+        return found
+
+
+def _matches(file: Path, digest: str) -> bool | None:
+    try:
+        return binary.digest(binary.compile_config(config_file.read(file).config)).hex() == digest
+    except BadInput:
+        return None
+
+
+def show(path: Path, access: Access, *, as_json: bool, watch: bool) -> bool:
+    """Whether every gateway answered. A watch goes on until it is interrupted."""
+    with Survey(path, access) as survey:
+        while True:
+            if path.is_dir():
+                gateways = survey.of_all()
+                found: Status = {"format": status.FORMAT, "gateways": gateways}
+            else:
+                gateways = survey.of_all() if watch else {path.stem: survey.of(path)}
+                found = gateways[path.stem]
+            if as_json:
+                print(json.dumps(found, indent=None if watch else 2))
+            else:
+                if watch:
+                    terminal.new_page(time.strftime("%H:%M:%S"))
+                if path.is_dir() or "error" in found:
+                    status_view.show_folder(gateways)
+                else:
+                    status_view.show(found)
+            if not watch:
+                return not any("error" in each for each in gateways.values())
+            sys.stdout.flush()
+            time.sleep(_WATCH_SECONDS)

@@ -1,0 +1,106 @@
+"""How to reach the gateway of a file.
+
+Only the settings that say so are read, and no private key of a gateway is needed. So a monitoring
+host can do with the .toml files and a read-only key.
+"""
+
+import contextlib
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from ferrule import admins, config_management, keys, line
+from ferrule import config_values as values
+from ferrule.errors import BadInput, Failure
+from ferrule.linux import status_socket
+from ferrule.manage.channel import Channel
+from ferrule.manage.local import Local
+from ferrule.manage.udp import Credentials, Udp
+from ferrule.toml_table import Table
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the command line says."""
+
+    key: Path | None
+    host: str | None
+    timeout: float
+
+
+def files_of(path: Path, access: Access) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if access.host:
+        raise BadInput(f"--host is for one gateway, and {path} is a folder; name a file in it")
+    return line.configurations(path)
+
+
+def next_key_file(key_file: Path) -> Path:
+    """Holds the new key while one rotates."""
+    return key_file.with_name(f"{key_file.name}.next")
+
+
+def connect(file: Path, access: Access) -> Channel:
+    """A gateway of that very file on this machine comes first, unless a host is given."""
+    if not access.host and (client := status_socket.connect_for_requests(file)):
+        return Local(file.stem, client)
+    return over_network(file, access)
+
+
+def over_network(file: Path, access: Access, only: Collection[bytes] | None = None) -> Udp:
+    """`only` narrows the administrators' keys down to those public ones."""
+    top = Table.read(file)
+    name = top.required("name", values.name, '"plc"')
+    host = access.host or host_of(top)
+    if not host:
+        dhcp = values.is_dhcp(top.values.get("ipv4_address"))
+        fix = "its address is from DHCP, so set host" if dhcp else "set ipv4_address"
+        raise Failure(
+            f"no gateway of {file} is running; `ferrule run` starts one. To reach one on the "
+            f"network, {fix} in the file, or give --host"
+        )
+    held = [k for k in admin_keys(top, access) if only is None or keys.public_bytes(k) in only]
+    credentials = [Credentials(k, theirs) for theirs in _gateway_keys(top, name) for k in held]
+    return Udp(name, host, credentials, access.timeout)
+
+
+def host_of(top: Table) -> str | None:
+    if "host" in top.values or values.is_dhcp(top.values.get("ipv4_address")):
+        return top.optional("host", values.host)
+    interface = top.optional("ipv4_address", values.ipv4_interface)
+    return str(interface.ip) if interface else None
+
+
+def admin_keys(top: Table, access: Access) -> list[keys.PrivateKey]:
+    """The one that was named, or else the first in the folder that the file lists."""
+    listed = config_management.read_admins(top)
+    paths = [admins.key_file(top.path.parent, admin.name) for admin in listed]
+    path = access.key or next(filter(os.path.lexists, paths), None)
+    if not listed and not path:
+        raise BadInput(
+            f"{top.path}: lists no key that may manage it; `ferrule admin` adds one, which must "
+            "then reach the gateway by a reload, an image or `ferrule enroll`"
+        )
+    if not path:
+        raise BadInput(f"{paths[0]} is not there; name an administrator's key with --key")
+    return [keys.load(path), *map(keys.load, filter(os.path.lexists, [next_key_file(path)]))]
+
+
+def _gateway_keys(top: Table, name: str) -> list[bytes]:
+    known = [_current_key(top, name), top.optional("next_public_key", values.public_key)]
+    return list(dict.fromkeys(filter(None, known)))
+
+
+def _current_key(top: Table, name: str) -> bytes:
+    if public_key := top.optional("public_key", values.public_key):
+        return public_key
+    key_file = top.path.parent / top.required("key_file", values.text, f'"{name}.key"')
+    if not os.access(key_file, os.R_OK):
+        for sibling in sorted(top.path.parent.glob("*.toml")):
+            with contextlib.suppress(BadInput):
+                for peer in Table.read(sibling).tables("peer"):
+                    if peer.optional("name", values.name) == name:
+                        return peer.required("public_key", values.public_key, '"B..."')
+    return keys.public_bytes(keys.load(key_file))
