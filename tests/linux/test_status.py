@@ -8,7 +8,7 @@ import stat
 from ferrule import folder, paths
 from ferrule.linux import status_socket
 from ferrule.linux.raw_port import RawPort
-from ferrule.manage import status, status_view
+from ferrule.manage import status_view
 from tests.linux.rig import STATION, Box, ferrule, frame, receive, until
 
 DROPS = re.findall(r'X\(\w+, "(\w+)"\)', (paths.root() / "protocol/drop.h").read_text())
