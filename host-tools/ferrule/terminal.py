@@ -43,11 +43,11 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool 
 
 
 @contextlib.contextmanager
-def progress(total: int) -> Iterator[Callable[[str, int], None]]:
+def progress(total: int, unit: str = "frames sent") -> Iterator[Callable[[str, int], None]]:
     """Gives a function to call with the stage and the count: a bar, or lines for a log."""
     console = _console(stderr=True)
     if not console.is_interactive:
-        yield _plain_progress(total)
+        yield _plain_progress(total, unit)
         return
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
     with Progress(*columns, TimeElapsedColumn(), console=console, transient=True) as bar:
@@ -55,14 +55,14 @@ def progress(total: int) -> Iterator[Callable[[str, int], None]]:
         yield lambda stage, done: bar.update(task, description=stage, completed=done)
 
 
-def _plain_progress(total: int) -> Callable[[str, int], None]:
+def _plain_progress(total: int, unit: str) -> Callable[[str, int], None]:
     last_stage, last_time = "", 0.0
 
     def show(stage: str, done: int) -> None:
         nonlocal last_stage, last_time
         if stage != last_stage or time.monotonic() - last_time >= _PLAIN_PROGRESS_SECONDS:
             last_stage, last_time = stage, time.monotonic()
-            count = f": {done:,} of {total:,} frames sent" if done else ""
+            count = f": {done:,} of {total:,} {unit}" if done else ""
             print(stage + count, file=sys.stderr, flush=True)
 
     return show

@@ -8,7 +8,7 @@ from ferrule.cli.app import app as _app
 from ferrule.errors import FerruleError
 
 # Each of these registers its commands, and --help lists them in this order.
-for _module in ("folder", "gateway", "lab", "replay", "decrypt", "bench", "recommend", "doctor"):
+for _module in "folder gateway lab replay verify decrypt bench recommend doctor".split():  # noqa: SIM905
     import_module(f"{__name__}.{_module}")
 
 

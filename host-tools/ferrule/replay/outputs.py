@@ -33,7 +33,9 @@ _COLUMNS = (
 )
 
 
-def prepare(folder: Path, source: Path | None, undo: contextlib.ExitStack) -> None:
+def prepare(
+    folder: Path, source: Path | None, undo: contextlib.ExitStack, names: Iterable[str] = _NAMES
+) -> None:
     """Find out now, not after a long run, whether the files can be written without harm."""
     files.make_folder(folder, undo)
     try:
@@ -41,7 +43,7 @@ def prepare(folder: Path, source: Path | None, undo: contextlib.ExitStack) -> No
             probe.write(b"\0")
     except OSError as error:
         raise files.problem(folder, "write in it", error) from None
-    for path in (folder / name for name in _NAMES):
+    for path in (folder / name for name in names):
         if os.path.isdir(path):
             raise BadInput(f"{path}: is a folder, where a file must go; choose another --out")
         if source and os.path.exists(path) and path.samefile(source):

@@ -23,6 +23,7 @@ _REQUEST, _SUCCESS = 0, 1
 # An option and a suboption each.
 _IP, _TYPE, _NAME, _ID, _ROLE = b"\1\2", b"\2\1", b"\2\2", b"\2\3", b"\2\4"
 _RESPONSE, _ALL = b"\5\4", b"\xff\xff"
+_FACTORY_RESET = b"\5\5"
 _PERMANENT = b"\0\1"
 _NO_INFO = b"\0\0"
 
@@ -74,6 +75,11 @@ def assign(device: Device) -> list[bytes]:
             _dcp(answer, _GET_SET_FRAME, _SET, _SUCCESS, xid, {_RESPONSE: option + b"\0"}),
         ]
     return frames
+
+
+def factory_reset(device: Device) -> bytes:
+    ask = CONTROLLER.frame(device.mac, PROFINET, priority=0)
+    return _dcp(ask, _GET_SET_FRAME, _SET, _REQUEST, device.number, {_FACTORY_RESET: _NO_INFO})
 
 
 def resolve(device: Device) -> list[bytes]:

@@ -1,0 +1,126 @@
+"""The target `linux`: two real daemons, each in a network namespace of its own."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from ferrule import key_log, paths
+from ferrule.config import Gateway
+from ferrule.errors import Failure
+from ferrule.lab import Port, TrafficKey
+from ferrule.linux import links
+from ferrule.linux.daemon import Daemon, Ended
+from ferrule.linux.namespace import Namespace
+from ferrule.replay.sides import Side
+from ferrule.verify.rigs import OwnRig, Reading
+from ferrule.verify.rigs.interfaces import Interfaces
+
+_JUNK_FRAMES = 10_000  # a ring has 4,096 slots
+
+
+class _Box(contextlib.ExitStack):
+    """A daemon whose processes form a group, so that they can be held up together."""
+
+    def __init__(self, space: Namespace, keys: IO[bytes], log: IO[bytes]) -> None:
+        super().__init__()
+
+        def popen(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[Any]:
+            self._process = space.popen(command, process_group=0, **options)
+            return self._process
+
+        self.daemon = self.enter_context(
+            Daemon("plant", "network", key_log=keys, log=log, popen=popen)
+        )
+
+    def signal(self, number: signal.Signals) -> None:
+        os.killpg(self._process.pid, number)  # the leader is not reaped yet, so the id is ours
+
+
+class Daemons(Interfaces, OwnRig):
+    name = "linux"
+
+    def __init__(self, _suites: Sequence[str]) -> None:
+        super().__init__()
+        paths.daemon_program()
+        self._boxes: dict[Side, _Box] = {}
+
+    def open(self) -> None:
+        # Files without a name, so that no key stays behind whatever ends this process.
+        self._keys = self.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
+        self._log = self.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
+        self._outside = self.enter_context(Namespace())
+        self._spaces = {side: self.enter_context(Namespace(self._outside)) for side in Side}
+        for space in (self._outside, *self._spaces.values()):
+            links.silence(space)
+        for side, space in self._spaces.items():
+            for port in Port:
+                links.cable(self._outside, _name(side, port), space, port.value)
+                self.attach(side, port, _name(side, port), self._outside)
+            self.callback(self._switch_off, side)
+
+    def read(self, side: Side) -> Reading:
+        try:
+            status = self._boxes[side].daemon.status()
+        except Ended:
+            raise self._stopped(side) from None
+        peer = status["peers"][0]
+        counters = status["drops"] | {name: peer[name] for name in ("received", "handshakes")}
+        return Reading(counters, peer["suite"], status["memory"]["engine"])
+
+    def plug(self, plugged: bool) -> bool:
+        names = {side: _name(side, Port.NETWORK) for side in Side}
+
+        def change(route: Any) -> None:
+            for name in names.values():
+                route.link("set", ifname=name, state="up" if plugged else "down")
+
+        links.configure(self._outside, change)
+        for side, name in names.items():
+            if plugged:
+                self.attach(side, Port.NETWORK, name, self._outside)
+            else:
+                self.detach(side, Port.NETWORK)
+        return True
+
+    def boot(self, side: Side, gateway: Gateway) -> None:
+        self._switch_off(side)
+        self._boxes[side] = _Box(self._spaces[side], self._keys, self._log)
+        try:
+            self._boxes[side].daemon.configure(gateway)
+        except Ended:
+            raise self._stopped(side) from None
+
+    def overrun(self, side: Side, junk: bytes, send_plant: Callable[[], None]) -> None:
+        self._boxes[side].signal(signal.SIGSTOP)
+        try:
+            send_plant()
+            for _ in range(_JUNK_FRAMES):
+                self.send(side, Port.NETWORK, junk)
+        finally:
+            self._boxes[side].signal(signal.SIGCONT)
+
+    def traffic_keys(self) -> list[TrafficKey]:
+        return [key_log.parse(line) for line in _lines(self._keys)]
+
+    def _switch_off(self, side: Side) -> None:
+        if side in self._boxes:
+            self._boxes.pop(side).close()
+
+    def _stopped(self, side: Side) -> Failure:
+        errors = [line for line in _lines(self._log) if line.startswith("error: ")]
+        reason = errors[-1].removeprefix("error: ") if errors else "it did not say why"
+        return Failure(f"gateway {side} stopped: {reason}")
+
+
+def _name(side: Side, port: Port) -> str:
+    return f"{port.value}-{side}"
+
+
+def _lines(stream: IO[bytes]) -> list[str]:
+    stream.seek(0)
+    return stream.read().decode(errors="replace").splitlines()

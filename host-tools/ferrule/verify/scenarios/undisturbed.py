@@ -1,0 +1,27 @@
+"""A line's ordinary traffic, without which the refusals would prove nothing."""
+
+from ferrule import ethernet, traffic
+from ferrule.replay.sides import Side
+from ferrule.traffic.stations import CONTROLLER
+from ferrule.verify.scenario import Scenario
+from ferrule.verify.trial import Trial
+
+
+def _commission(trial: Trial) -> None:
+    packets = traffic.generate().packets
+    start_ns = trial.rig.now_ns
+    for packet in packets:
+        trial.wait(start_ns + (packet.time_ns or 0) - trial.rig.now_ns)
+        from_controller = ethernet.source(packet.data).hex(":") == CONTROLLER.mac
+        trial.send(Side.A if from_controller else Side.B, packet.data)
+
+
+SCENARIOS = [
+    Scenario(
+        "undisturbed",
+        "None: a controller commissions two devices and exchanges IO with them",
+        "All delivered",
+        ("received",),
+        _commission,
+    )
+]

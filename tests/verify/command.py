@@ -1,0 +1,38 @@
+"""Runs the installed `ferrule verify`, and reads what it leaves."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from ferrule.verify import scenarios
+from tests.replay.command import COMMAND
+
+NAMES = [scenario.name for scenario in scenarios.catalogue("aes128-gcm")]
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    out: Path
+
+    @property
+    def results(self):
+        return {each["name"]: each for each in json.loads((self.out / "verify.json").read_text())}
+
+    @property
+    def junit(self):
+        return ElementTree.parse(self.out / "junit.xml").find("testsuite")
+
+    def assert_passed(self, names):
+        assert self.status == 0, self.stdout + self.stderr
+        assert {name for name, each in self.results.items() if each["passed"]} == set(names)
+
+
+def verify(out, *arguments, only=(), **options):
+    command = [COMMAND, "verify", *arguments, "--out", out, *(f"--only={name}" for name in only)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=3600, **options)
+    return Run(done.returncode, done.stdout, done.stderr, out)

@@ -1,0 +1,13 @@
+import pytest
+
+from ferrule.errors import Failure
+from ferrule.linux.namespace import Namespace
+
+
+@pytest.fixture(scope="session")
+def namespaces():
+    try:
+        with Namespace():
+            pass
+    except Failure as error:
+        pytest.skip(str(error))
