@@ -52,7 +52,7 @@ ifndef FERRULE_SET_UP
 include host-tools/setup/setup.mk
 else
 include gateway/engine.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
-include firmware/bench/build.mk tests/algorithms/build.mk
+include firmware/bench/build.mk tests/algorithms/build.mk tests/proof.mk
 
 # Tells the Python tools which image and which daemon were built.
 export FIRMWARE_BUILD DAEMON_BUILD

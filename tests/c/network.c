@@ -42,6 +42,7 @@ network *network_new(network_options options)
     options.nodes = options.nodes ? options.nodes : 2;
     options.suite = options.suite ? options.suite : "aes128-gcm";
     options.rekey_seconds = options.rekey_seconds ? options.rekey_seconds : 3600;
+    options.max_delay_ms = options.max_delay_ms ? options.max_delay_ms : 2000;
     options.mtu = options.mtu ? options.mtu : FRL_MTU_MAX;
     options.job_time = options.job_time ? options.job_time : 150 * FRL_MILLISECOND;
     options.cable_mbit = options.cable_mbit ? options.cable_mbit : 100;
@@ -90,7 +91,7 @@ static uint8_t *make_config(const network *net, size_t index, size_t *size)
     put_identity(&out, net, index);
     frl_put(&out, n->own.buffer, n->own.out.used);
     put_uint_record(&out, FRL_RECORD_REKEY, net->options.rekey_seconds, 4);
-    put_uint_record(&out, FRL_RECORD_MAX_DELAY, 2000, 4);
+    put_uint_record(&out, FRL_RECORD_MAX_DELAY, net->options.max_delay_ms, 4);
     put_uint_record(&out, FRL_RECORD_MTU, net->options.mtu, 2);
     if (net->options.allow_legacy) {
         put_text_record(&out, FRL_RECORD_ALLOW_LEGACY, "");
@@ -128,6 +129,7 @@ static frl_error load(network *net, size_t index, const frl_gateway *previous)
                                    .plant_bulk_queue_size = net->options.plant_bulk_queue_size,
                                    .stations = net->options.nodes > 100 ? 1024 : 0,
                                    .reassemblies = 4,
+                                   .log_key = net->options.log_key,
                                    .previous = previous};
     size_t size = 0;
     uint8_t *bytes = make_config(net, index, &size);

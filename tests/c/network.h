@@ -53,6 +53,7 @@ typedef struct {
     const char *suite;
     bool allow_legacy;
     uint32_t rekey_seconds;
+    uint32_t max_delay_ms;
     uint32_t mtu;
     frl_time job_time;
     uint32_t cable_mbit;
@@ -60,6 +61,9 @@ typedef struct {
     size_t plant_bulk_queue_size;
     /* How long a frame takes across the cable; FRL_NEVER loses it. By default, no time. */
     frl_time (*delay)(network *net, const packet *frame);
+    /* As in frl_platform. The context is the node. */
+    void (*log_key)(void *context, const uint8_t sci[FRL_SCI_SIZE], unsigned an, const char *suite,
+                    const uint8_t *key, size_t key_size);
 } network_options;
 
 struct network {

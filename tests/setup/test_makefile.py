@@ -18,6 +18,7 @@ FAKES = {
     "firmware/bench/build.mk": "",
     "gateway/engine.mk": "",
     "tests/algorithms/build.mk": "",
+    "tests/proof.mk": "",
     "gateway/linux/build.mk": "daemon daemon-sanitized: ;\n",
     "tests/c/build.mk": "c-tests: ;\n",
     ".venv/bin/ferrule": "#!/bin/sh\nprintf 'arguments:'; printf ' [%s]' \"$@\"; echo\n",

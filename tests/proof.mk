@@ -1,0 +1,10 @@
+# The evidence that docs/security.md lists.
+
+include tests/simulation/build.mk
+
+PROOF_TIDY := $(addprefix tidy/,$(SIMULATION_SRC))
+.PHONY: $(PROOF_TIDY)
+engine-tidy: $(PROOF_TIDY)
+$(PROOF_TIDY): tidy/%:
+	output=$$(clang-tidy --quiet $* -- -std=c11 $(ENGINE_CPPFLAGS) $(WARNINGS) 2>&1) || \
+	    { echo "$$output"; exit 1; }
