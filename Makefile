@@ -3,6 +3,7 @@ make              build the firmware, the Linux daemon and the command line, .ve
 make demo         replay generated traffic, or CAPTURE=file, through two emulated gateways
 make test         run the tests; CAPTURES=folder adds those on real captures
 make test-full    the same, and the exhaustive tests too
+make fuzz         fuzz every parser with FUZZ_RUNS inputs, by default ten million
 make lint         check formatting, types and static analysis
 make format       format the C and Python sources
 make firmware     build only the firmware; SUITES="..." chooses its cipher suites

@@ -1,8 +1,8 @@
 # The evidence that docs/security.md lists.
 
-include tests/simulation/build.mk
+include tests/simulation/build.mk tests/fuzz/build.mk
 
-PROOF_TIDY := $(addprefix tidy/,$(SIMULATION_SRC))
+PROOF_TIDY := $(addprefix tidy/,$(SIMULATION_SRC) $(FUZZ_SRC))
 .PHONY: $(PROOF_TIDY)
 engine-tidy: $(PROOF_TIDY)
 $(PROOF_TIDY): tidy/%:

@@ -16,8 +16,10 @@ needs.all := $(needs.demo) $(needs.daemon)
 needs.wheel := $(needs.firmware) $(needs.daemon)
 needs.c-tests := $(NATIVE) $(CRYPTO)
 needs.algorithm-tests := $(CROSS) gcc libc $(CRYPTO) $(REFERENCES)
+needs.fuzzers := $(needs.c-tests) clang libfuzzer llvm-symbolizer
+needs.fuzz := $(needs.fuzzers)
 needs.test := $(needs.all) $(needs.c-tests) $(needs.algorithm-tests) STM32_METAPAC_DIR tshark ip \
-    systemd-analyze extra.test
+    systemd-analyze extra.test $(needs.fuzzers) spin
 needs.test-full := $(needs.test) git
 needs.format := clang-format extra.lint
 needs.engine-tidy := $(needs.c-tests) clang-tidy

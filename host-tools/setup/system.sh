@@ -55,6 +55,7 @@ has() {
     cryptopp-vectors) [ -f /usr/share/crypto++/TestVectors/lea.txt ] ;;
     nettle) gcc_finds gcc libnettle.so ;;
     botan) gcc_finds gcc libbotan-2.so ;;
+    libfuzzer) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*.a ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -72,6 +73,8 @@ debian_package() {
     nettle) echo nettle-dev ;;
     botan) echo libbotan-2-dev ;;
     arm-none-eabi-gcc) echo gcc-arm-none-eabi ;;
+    libfuzzer) echo libclang-rt-dev ;;
+    llvm-symbolizer) echo llvm ;;
     luacheck) echo lua-check ;;
     dpkg-source) echo dpkg-dev ;;
     ip) echo iproute2 ;;
@@ -89,6 +92,7 @@ description() {
     cryptopp) echo "Crypto++, with its headers" ;;
     cryptopp-vectors) echo "the test vectors of Crypto++, in /usr/share/crypto++" ;;
     nettle) echo "Nettle, with its headers" ;;
+    libfuzzer) echo "the libFuzzer and sanitizer libraries of clang" ;;
     botan) echo "Botan 2, with its headers" ;;
     *) echo "$1" ;;
     esac

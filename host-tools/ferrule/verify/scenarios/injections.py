@@ -45,7 +45,7 @@ def _inject(trial: Trial, make: Callable[[], list[bytes]]) -> None:
 SCENARIOS = [
     Scenario(
         f"inject-{name}",
-        f"Clear {what}, from a real station and a stranger, with up to three tags, to both gateways",
+        f"Clear {what}, from a real station and a stranger, with 0 to 3 tags, to both gateways",
         "Never reaches a plant port",
         ("unprotected",),
         partial(_inject, make=make),

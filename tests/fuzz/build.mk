@@ -1,0 +1,43 @@
+# A libFuzzer program for each file in tests/fuzz/targets, under ASan and UBSan.
+
+FUZZ := $(BUILD)/fuzz
+FUZZ_RUNS ?= 10000000
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))
+FUZZ_SRC := $(wildcard tests/fuzz/*.c tests/fuzz/targets/*.c)
+FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(FUZZ)/%)
+
+# Coverage of the algorithms or the checksum would only slow the search down.
+FUZZ_GUIDED := $(filter-out protocol/algorithms/% gateway/crc32.c,$(ENGINE_SRC))
+FUZZ_OBJECTS := $(FUZZ_GUIDED:%.c=$(FUZZ)/guided/%.o) \
+    $(patsubst %.c,$(FUZZ)/harness/%.o,$(wildcard tests/fuzz/*.c) $(C_TEST_SUPPORT)) \
+    $(filter-out $(FUZZ_GUIDED:%.c=$(HOST)/plain/%.o),$(call host-objects,plain))
+FUZZ_CC = clang $(HOST_CFLAGS) -O2 $(SANITIZERS) $(ENGINE_CPPFLAGS) $(WARNINGS)
+
+$(FUZZ)/guided/%.o: %.c tests/fuzz/build.mk
+	mkdir -p $(@D)
+	$(FUZZ_CC) -fsanitize=fuzzer-no-link -c $< -o $@
+
+$(FUZZ)/harness/%.o: %.c tests/fuzz/build.mk
+	mkdir -p $(@D)
+	$(FUZZ_CC) -c $< -o $@
+
+# Whatever defines __wrap_NAME takes the place of NAME.
+wraps-of = $(shell grep -oh '__wrap_[a-z0-9_]*' $1 | sort -u | sed 's/__wrap_/-Wl,--wrap=/')
+
+$(FUZZ_PROGRAMS): $(FUZZ)/%: $(FUZZ)/harness/tests/fuzz/targets/%.o $(FUZZ_OBJECTS)
+	clang $(SANITIZERS) -fsanitize=fuzzer $^ -lcmocka -o $@ \
+	    $(call wraps-of,tests/fuzz/quick_curve.c tests/fuzz/targets/$*.c)
+
+-include $(wildcard $(FUZZ_OBJECTS:.o=.d) $(FUZZ)/harness/tests/fuzz/targets/*.d)
+
+.PHONY: fuzzers fuzz $(FUZZ_TARGETS:%=fuzz/%)
+fuzzers: $(FUZZ_PROGRAMS)
+test test-full: fuzzers
+
+fuzz: $(FUZZ_TARGETS:%=fuzz/%)
+$(FUZZ_TARGETS:%=fuzz/%): fuzz/%: $(FUZZ)/%
+	mkdir -p $<.corpus
+	echo "fuzz: $*, $(FUZZ_RUNS) inputs; progress is in $<.log"
+	$< -runs=$(FUZZ_RUNS) -max_len=2048 -timeout=60 -artifact_prefix=$<- $<.corpus 2>$<.log || \
+	    { tail -n 60 $<.log; exit 1; }
+	echo "fuzz: $*: $$(tail -n 1 $<.log), no finding"
