@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ _OTHER_PACKINGS = {
     b"BZh": "bzip2",
     b"7z\xbc\xaf": "7z",
 }
+_SPLIT = "cut it into parts with `editcap -c 100000`"
 _COOKED = "Linux cooked; capture on one interface, not on 'any'"
 _LINK_TYPES = {
     0: "BSD loopback",
@@ -57,12 +59,17 @@ class Capture:
         return notes
 
 
-def read(path: Path) -> Capture:
+def read(path: Path, frames_max: float = math.inf, bytes_max: float = math.inf) -> Capture:
     """Read pcap or pcapng, gzipped or not, whatever the file is called."""
-    capture = Capture()
+    capture, size = Capture(), 0
     try:
         with path.open("rb") as stream:
             for record in _records(stream):
+                size += len(record.data)
+                if capture.records >= frames_max:
+                    raise BadInput(f"has more than {frames_max:,} frames; {_SPLIT}")
+                if size > bytes_max:
+                    raise BadInput(f"has more than {bytes_max / 2**20:g} MB of frames; {_SPLIT}")
                 _add(capture, record)
         _require_packets(capture)
     except BadInput as error:

@@ -1,5 +1,6 @@
 """Which frame that came out is which frame that went in."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -68,13 +69,17 @@ def _match_direction(sent: Sequence[Fate], left: Sequence[Frame]) -> list[Frame]
     # a forgery from taking the place of its original.
     missing = Counter({data: len(queue) for data, queue in waiting.items()})
     missing -= Counter(ethernet.padded(frame.data) for frame in left)
+    suspects = sorted((waiting[data][0].entered_ns or 0, data) for data in missing)
 
     strays = []
     for frame in left:
         queue = waiting.get(ethernet.padded(frame.data))
-        if queue is None and (original := _likeliest_original(frame, waiting, missing)):
-            missing -= Counter([original])
+        if queue is None and (found := _likeliest_original(frame, waiting, suspects)) is not None:
+            _, original = suspects[found]
             queue = waiting[original]
+            missing[original] -= 1
+            if not missing[original]:
+                del suspects[found]
         if not queue or not queue[0].entered_before(frame):
             strays.append(frame)
             continue
@@ -85,11 +90,17 @@ def _match_direction(sent: Sequence[Fate], left: Sequence[Frame]) -> list[Frame]
 
 
 def _likeliest_original(
-    frame: Frame, waiting: dict[bytes, deque[Fate]], missing: Counter[bytes]
-) -> bytes | None:
-    suspects = [data for data in missing if waiting[data][0].entered_before(frame)]
-    alike = [data for data in suspects[-_SUSPECTS_MAX:] if _resembles(data, frame.data)]
-    return max(alike, key=lambda data: _bytes_in_common(data, frame.data), default=None)
+    frame: Frame, waiting: dict[bytes, deque[Fate]], suspects: list[tuple[int, bytes]]
+) -> int | None:
+    """An index into `suspects`, which are the missing frames by the time they first entered."""
+    end = bisect_right(suspects, frame.time_ns, key=lambda suspect: suspect[0])
+    recent = {index: suspects[index][1] for index in range(max(0, end - _SUSPECTS_MAX), end)}
+    alike = [
+        index
+        for index, data in recent.items()
+        if waiting[data][0].entered_before(frame) and _resembles(data, frame.data)
+    ]
+    return max(alike, key=lambda index: _bytes_in_common(recent[index], frame.data), default=None)
 
 
 def _resembles(original: bytes, frame: bytes) -> bool:

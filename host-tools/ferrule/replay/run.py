@@ -24,6 +24,10 @@ def _linux(suite: str) -> Target:
 
 TARGETS: dict[str, Callable[[str], Target]] = {"stm32": Stm32, "linux": _linux}
 
+# A replay keeps every frame in memory, several times over.
+FRAMES_MAX = 1_000_000
+BYTES_MAX = 256 << 20
+
 _UNSUPPORTED = {
     "irt": "IRT frames, which no store-and-forward gateway can carry on time",
     "mrp": "MRP frames; a gateway inside an MRP ring is not supported",
@@ -42,7 +46,7 @@ def replay(
         raise BadInput("--between uses the gateways as they are; leave out --target and --suite")
     make_target = _find_target("stm32" if target_name is None else target_name)
     suite = suites.find(suites.DEFAULT if suite_name is None else suite_name)
-    frames = capture.read(source) if source else _generate()
+    frames = capture.read(source, FRAMES_MAX, BYTES_MAX) if source else _generate()
     with contextlib.ExitStack() as undo:
         outputs.prepare(folder, source, undo)
         target = Installed(between) if between else make_target(suite.name)
