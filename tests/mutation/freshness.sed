@@ -1,0 +1,1 @@
+s/!frl_session_fresh(session, frame->pn, now)/false/

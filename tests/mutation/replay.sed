@@ -1,0 +1,1 @@
+s/frl_window_check(&session->window, frame->pn)/FRL_ACCEPT/

@@ -1,0 +1,44 @@
+"""An engine that lacks one of its four vital checks must fail the tests."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ferrule import paths
+
+WITNESSES = {
+    "icv": "test_receiving.py::test_window_is_checked_before_the_icv_and_moved_after_it[c]",
+    "replay": "test_receiving.py::test_window_against_a_set_of_every_pn[c]",
+    "freshness": "test_freshness.py::test_creeping_delay[c]",
+    "point": "test_negotiation.py::test_bad_point_in_a_message_that_would_verify",
+}
+
+
+def run_tests(build, *names):
+    command = [sys.executable, "-m", "pytest", "-qx", "-pno:cacheprovider", "--tb=line"]
+    return subprocess.run(
+        [*command, *(f"tests/protocol/{name}" for name in names)],
+        cwd=paths.root(),
+        env=os.environ | {"BUILD": build},
+        capture_output=True,
+        text=True,
+        timeout=900,
+    )
+
+
+def test_the_whole_engine_passes_them_all():
+    assert {script.stem for script in Path(__file__).parent.glob("*.sed")} == set(WITNESSES)
+    result = run_tests("build", *WITNESSES.values())
+    assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize("check", WITNESSES)
+def test_without_the_check_a_test_fails(check):
+    build = f"build/mutants/{check}"
+    assert (paths.root() / build / "host/libferrule.so").is_file(), "run `make c-tests`"
+    result = run_tests(build, WITNESSES[check])
+    assert result.returncode == 1 and "1 failed" in result.stdout, result.stdout
+    assert "assert" in result.stdout.lower(), result.stdout
