@@ -4,11 +4,13 @@ make demo         replay generated traffic, or CAPTURE=file, through two emulate
 make test         run the tests; CAPTURES=folder adds those on real captures
 make test-full    the same, and the exhaustive tests too
 make fuzz         fuzz every parser with FUZZ_RUNS inputs, by default ten million
+make coverage     measure the branch coverage of protocol/ and the engine
 make lint         check formatting, types and static analysis
 make format       format the C and Python sources
 make firmware     build only the firmware; SUITES="..." chooses its cipher suites
 make daemon       build only the Linux daemon, which needs no cross compiler
 make wheel        build a package to install elsewhere, in build/wheel
+make sbom         list what is linked, with versions and licences
 make setup        install what all of these need, for working offline afterwards
 make clean        remove what was built; .deps and .venv stay
 

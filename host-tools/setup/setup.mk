@@ -14,9 +14,11 @@ needs.daemon-sanitized := $(needs.daemon)
 needs.demo := $(needs.firmware) RENODE_DIR
 needs.all := $(needs.demo) $(needs.daemon)
 needs.wheel := $(needs.firmware) $(needs.daemon)
+needs.sbom := $(needs.wheel)
 needs.c-tests := $(NATIVE) $(CRYPTO)
 needs.algorithm-tests := $(CROSS) gcc libc $(CRYPTO) $(REFERENCES)
 needs.fuzzers := $(needs.c-tests) clang libfuzzer llvm-symbolizer
+needs.coverage := $(needs.c-tests) gcovr extra.test
 needs.fuzz := $(needs.fuzzers)
 needs.test := $(needs.all) $(needs.c-tests) $(needs.algorithm-tests) STM32_METAPAC_DIR tshark ip \
     systemd-analyze extra.test $(needs.fuzzers) spin
@@ -30,7 +32,7 @@ needs.algorithms-tidy := $(needs.algorithm-tests) clang-tidy
 needs.lua-lint := luacheck
 needs.lint := $(needs.format) $(needs.lua-lint) \
     $(needs.engine-tidy) $(needs.firmware-tidy) $(needs.algorithms-tidy)
-needs.setup := $(needs.test-full) $(needs.lint)
+needs.setup := $(needs.test-full) $(needs.coverage) $(needs.lint)
 
 # Each folder: a file by which to know it, and the program that fetches it.
 about.FREERTOS_DIR := tasks.c cargo

@@ -38,6 +38,7 @@ fuzz: $(FUZZ_TARGETS:%=fuzz/%)
 $(FUZZ_TARGETS:%=fuzz/%): fuzz/%: $(FUZZ)/%
 	mkdir -p $<.corpus
 	echo "fuzz: $*, $(FUZZ_RUNS) inputs; progress is in $<.log"
-	$< -runs=$(FUZZ_RUNS) -max_len=2048 -timeout=60 -artifact_prefix=$<- $<.corpus 2>$<.log || \
+	ASAN_OPTIONS=quarantine_size_mb=4:malloc_context_size=0 $< -runs=$(FUZZ_RUNS) -max_len=2048 \
+	    -entropic=0 -timeout=60 -artifact_prefix=$<- $<.corpus 2>$<.log || \
 	    { tail -n 60 $<.log; exit 1; }
 	echo "fuzz: $*: $$(tail -n 1 $<.log), no finding"
