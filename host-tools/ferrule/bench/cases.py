@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ferrule import algorithms, suite_table, suites
 from ferrule.algorithms import Cipher, Mac, symbol
 from ferrule.bench.chips import Chip
-from ferrule.bench.results import CRYP, OURS, Kind
+from ferrule.bench.results import CRYP, OURS, REFERENCE, Kind
 from ferrule.errors import BadInput
 from ferrule.suites import Suite
 
@@ -20,6 +20,7 @@ _WHOLE_SUITES = (
     "xxtea+hmac-sha1",
 )
 _CRYP_BACKENDS = {"aes-gcm": "frl_mode_cryp_gcm", "aes-gmac": "frl_mode_cryp_gmac"}
+_THUMB2_BACKENDS = {"aes-gcm": "frl_mode_aes_gcm", "aes-gmac": "frl_mode_aes_gmac"}
 _EMPTY_MAC = "frl_bench_mac_empty"
 _CURVES = {"secp160r1": 160, "secp224r1": 224, "p256": 256}
 _ECC_SCHEMES = {
@@ -51,6 +52,10 @@ class Plan:
     """The names besides its own by which --only selects it."""
     reference: "Plan | None" = None
     """What gives the answer, if the host cannot run this."""
+
+    @property
+    def needs_libtommath(self) -> bool:
+        return self.kind == "public-key" and self.run != "frl_bench_p256"
 
     @property
     def name(self) -> str:
@@ -109,11 +114,12 @@ def _suite(suite: Suite, backends: dict[str, str]) -> Plan:
 
 
 def _implementations(suite: Suite, chip: Chip) -> Iterator[Plan]:
-    software = _suite(suite, {})
-    yield software
+    portable = _suite(suite, {})
+    tuned = _suite(suite, _THUMB2_BACKENDS)
+    yield portable if tuned == portable else replace(tuned, reference=portable)
     on_cryp = _suite(suite, _CRYP_BACKENDS)
-    if chip.cryp and on_cryp != software:
-        yield replace(on_cryp, implementation=CRYP, hardware=True, reference=software)
+    if chip.cryp and on_cryp != portable:
+        yield replace(on_cryp, implementation=CRYP, hardware=True, reference=portable)
 
 
 def _public_key(name: str, run: str, bits: int, roots: Iterable[str], *parts: str) -> Plan:
@@ -127,11 +133,25 @@ def _public_key(name: str, run: str, bits: int, roots: Iterable[str], *parts: st
     )
 
 
+def _p256() -> Plan:
+    return Plan(
+        algorithm="ecdh-p256",
+        kind="public-key",
+        run="frl_bench_p256",
+        subject="&frl_bench_agreement_p256",
+        roots=("frl_p256_public_key", "frl_p256_ecdh"),
+        parts=frozenset({"ecdh", "p256"}),
+    )
+
+
 def _public_keys() -> Iterator[Plan]:
+    ours = _p256()
+    yield ours
     for curve, bits in _CURVES.items():
         for scheme, functions in _ECC_SCHEMES.items():
             roots = ("frl_bench_ecc_math", "ecc_make_key", "ecc_free", *functions)
-            yield _public_key(f"{scheme}-{curve}", scheme, bits, roots, scheme, curve)
+            plan = _public_key(f"{scheme}-{curve}", scheme, bits, roots, scheme, curve)
+            yield replace(plan, implementation=REFERENCE) if plan.name == ours.name else plan
     for bits in (1024, 2048):
         rsa, roots = f"rsa{bits}", ("frl_bench_rsa_math", "rsa_make_key", "rsa_free")
         yield _public_key(rsa, "rsa", bits, roots, "rsa")
