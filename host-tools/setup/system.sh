@@ -55,6 +55,8 @@ has() {
     cryptopp-vectors) [ -f /usr/share/crypto++/TestVectors/lea.txt ] ;;
     nettle) gcc_finds gcc libnettle.so ;;
     botan) gcc_finds gcc libbotan-2.so ;;
+    libfuzzer) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*.a ;;
+    rsyslogd | dnsmasq) command -v "$1" || [ -x "/usr/sbin/$1" ] ;; # not on a user's PATH
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -72,9 +74,15 @@ debian_package() {
     nettle) echo nettle-dev ;;
     botan) echo libbotan-2-dev ;;
     arm-none-eabi-gcc) echo gcc-arm-none-eabi ;;
+    libfuzzer) echo libclang-rt-dev ;;
+    llvm-symbolizer) echo llvm ;;
     luacheck) echo lua-check ;;
     dpkg-source) echo dpkg-dev ;;
     ip) echo iproute2 ;;
+    snmpwalk) echo snmp ;;
+    rsyslogd) echo rsyslog ;;
+    dnsmasq) echo dnsmasq-base ;;
+    smilint) echo smitools ;;
     systemd-analyze) echo systemd ;;
     *) echo "$1" ;;
     esac
@@ -89,6 +97,7 @@ description() {
     cryptopp) echo "Crypto++, with its headers" ;;
     cryptopp-vectors) echo "the test vectors of Crypto++, in /usr/share/crypto++" ;;
     nettle) echo "Nettle, with its headers" ;;
+    libfuzzer) echo "the libFuzzer and sanitizer libraries of clang" ;;
     botan) echo "Botan 2, with its headers" ;;
     *) echo "$1" ;;
     esac

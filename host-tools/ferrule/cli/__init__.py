@@ -15,6 +15,7 @@ for _module in (
     "manage",
     "lab",
     "replay",
+    "verify",
     "decrypt",
     "bench",
     "recommend",
