@@ -3,12 +3,15 @@ make              build the firmware, the Linux daemon and the command line, .ve
 make demo         replay generated traffic, or CAPTURE=file, through two emulated gateways
 make test         run the tests; CAPTURES=folder adds those on real captures
 make test-full    the same, and the exhaustive tests too
+make fuzz         fuzz every parser with FUZZ_RUNS inputs, by default ten million
+make coverage     measure the branch coverage of protocol/ and the engine
 make lint         check formatting, types and static analysis
 make format       format the C and Python sources
 make firmware     build only the firmware; SUITES="..." chooses its cipher suites, and
                   BACKEND=libtomcrypt links the reference algorithms in place of the tuned ones
 make daemon       build only the Linux daemon, which needs no cross compiler
 make wheel        build a package to install elsewhere, in build/wheel
+make sbom         list what is linked, with versions and licences
 make setup        install what all of these need, for working offline afterwards
 make clean        remove what was built; .deps and .venv stay
 
@@ -55,8 +58,8 @@ endif
 ifndef FERRULE_SET_UP
 include host-tools/setup/setup.mk
 else
-include gateway/engine.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
-include firmware/bench/build.mk tests/algorithms/build.mk
+include gateway/engine.mk gateway/ip/ip.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
+include firmware/bench/build.mk tests/algorithms/build.mk tests/proof.mk
 
 # Tells the Python tools which image and which daemon were built.
 export FIRMWARE_BUILD DAEMON_BUILD

@@ -9,15 +9,19 @@ CRYPTO := LIBTOMCRYPT_DIR LIBTOMMATH_DIR
 REFERENCES := g++ cryptopp cryptopp-vectors nettle botan cargo ASCON_AEAD_DIR
 
 needs.firmware := $(CROSS) $(CRYPTO) FREERTOS_DIR LWIP_DIR CMSIS_DIR
-needs.daemon := gcc libc $(CRYPTO)
+needs.daemon := gcc libc $(CRYPTO) LWIP_DIR
 needs.daemon-sanitized := $(needs.daemon)
 needs.demo := $(needs.firmware) RENODE_DIR
 needs.all := $(needs.demo) $(needs.daemon)
 needs.wheel := $(needs.firmware) $(needs.daemon)
+needs.sbom := $(needs.wheel)
 needs.c-tests := $(NATIVE) $(CRYPTO)
 needs.algorithm-tests := $(CROSS) gcc libc $(CRYPTO) $(REFERENCES)
+needs.fuzzers := $(needs.c-tests) clang libfuzzer llvm-symbolizer
+needs.coverage := $(needs.c-tests) gcovr extra.test
+needs.fuzz := $(needs.fuzzers)
 needs.test := $(needs.all) $(needs.c-tests) $(needs.algorithm-tests) STM32_METAPAC_DIR tshark ip \
-    systemd-analyze extra.test
+    systemd-analyze extra.test $(needs.fuzzers) spin snmpwalk rsyslogd dnsmasq openocd smilint
 needs.bench-peers := $(CROSS) perl WOLFSSL_DIR MBEDTLS_DIR CRYPTOGAMS_DIR
 needs.test-full := $(needs.test) $(needs.bench-peers) git
 needs.format := clang-format extra.lint
@@ -29,7 +33,7 @@ needs.algorithms-tidy := $(needs.algorithm-tests) clang-tidy
 needs.lua-lint := luacheck
 needs.lint := $(needs.format) $(needs.lua-lint) \
     $(needs.engine-tidy) $(needs.firmware-tidy) $(needs.algorithms-tidy)
-needs.setup := $(needs.test-full) $(needs.lint)
+needs.setup := $(needs.test-full) $(needs.coverage) $(needs.lint)
 
 # Each folder: a file by which to know it, and the program that fetches it.
 about.FREERTOS_DIR := tasks.c cargo
