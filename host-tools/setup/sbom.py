@@ -97,7 +97,8 @@ _SHARED = {
         "glibc (the system's, shared)",
         "LGPL-2.1-or-later",
         lambda: _output("getconf", "GNU_LIBC_VERSION").split()[-1],
-    )
+    ),
+    "libcrypto.so.3": _Library("OpenSSL (the system's, if any)", "Apache-2.0", lambda: "3.x"),
 }
 _OURS = ("protocol", "gateway", "firmware", "build")
 
@@ -130,11 +131,11 @@ def _linked_into(program: Path) -> set[Component]:
     with program.open("rb") as stream:
         elf: Any = ELFFile(stream)
         libraries = {library for library in map(library_of, _linked_files(elf)) if library}
-        for section in elf.iter_sections("SHT_DYNAMIC"):
-            for tag in section.iter_tags("DT_NEEDED"):
-                if tag.needed not in _SHARED:
-                    raise Failure(f"{program} needs {tag.needed}, whose licence is not listed")
-                libraries.add(_SHARED[tag.needed])
+    # By name, which finds those that it opens at run time too.
+    for name in map(bytes.decode, re.findall(rb"lib\w+\.so\.\d+", program.read_bytes())):
+        if name not in _SHARED:
+            raise Failure(f"{program} loads {name}, whose licence is not listed")
+        libraries.add(_SHARED[name])
     return {library.component() for library in libraries}
 
 

@@ -16,5 +16,5 @@ static void encrypt(const void *context, const uint8_t *in, uint8_t *out)
     (void)rijndael_enc_ecb_encrypt(in, out, (void *)context); /* fails only for a null pointer */
 }
 
-const frl_cipher frl_cipher_aes = {sizeof(struct rijndael_key), 16,  init, encrypt,
-                                   FRL_SELF_TEST(frl_aes_self_test),    NULL};
+const frl_cipher frl_cipher_aes = {sizeof(struct rijndael_key),      16,  init, encrypt,
+                                   FRL_SELF_TEST(frl_aes_self_test), NULL};

@@ -46,7 +46,8 @@ void frl_ascon_aead128(const uint8_t key[FRL_AEAD128_KEY_SIZE],
         frl_ascon_permute(&state, 8);
     }
     state.words[4].high ^= 0x80000000; /* separates the two texts */
-    run(&state, direction == FRL_SEAL ? FRL_ASCON_SEAL : FRL_ASCON_OPEN, message->in, message->out, message->size);
+    run(&state, direction == FRL_SEAL ? FRL_ASCON_SEAL : FRL_ASCON_OPEN, message->in, message->out,
+        message->size);
 
     add_key(&state, 2, key);
     frl_ascon_permute(&state, 12);

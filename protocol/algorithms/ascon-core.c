@@ -45,8 +45,9 @@ FRL_INLINE uint32_t add_rotated(uint32_t sum, uint32_t low, uint32_t high, unsig
 /* The linear layer (3.4), on one word. */
 FRL_INLINE frl_ascon_word diffuse(frl_ascon_word x, unsigned first, unsigned second)
 {
-    return (frl_ascon_word){add_rotated(add_rotated(x.low, x.low, x.high, first), x.low, x.high, second),
-                  add_rotated(add_rotated(x.high, x.high, x.low, first), x.high, x.low, second)};
+    return (frl_ascon_word){
+        add_rotated(add_rotated(x.low, x.low, x.high, first), x.low, x.high, second),
+        add_rotated(add_rotated(x.high, x.high, x.low, first), x.high, x.low, second)};
 }
 
 void frl_ascon_permute(frl_ascon_state *state, unsigned rounds)

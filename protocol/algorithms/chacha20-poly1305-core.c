@@ -19,7 +19,7 @@ static bool transform(chacha20poly1305_state *state, frl_direction direction,
 }
 
 bool frl_chacha20_poly1305(const frl_suite *suite, const void *context, frl_direction direction,
-                  const frl_message *message, uint8_t icv[FRL_ICV_SIZE])
+                           const frl_message *message, uint8_t icv[FRL_ICV_SIZE])
 {
     (void)suite;
     chacha20poly1305_state state;

@@ -1,7 +1,10 @@
 #include "protocol/algorithms/hmac-sha256.h"
 
 /* FIPS 180-4, 5.3.3. */
-static const frl_hash sha256 = {FRL_HASH_SIZE, frl_sha256_compress, {0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A, 0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19}};
+static const frl_hash sha256 = {FRL_HASH_SIZE,
+                                frl_sha256_compress,
+                                {0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A, 0x510E527F,
+                                 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19}};
 
 void frl_sha256(const frl_span *parts, size_t count, uint8_t out[FRL_HASH_SIZE])
 {

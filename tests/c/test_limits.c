@@ -159,6 +159,64 @@ TEST(conditions_of_a_rule)
     }
 }
 
+static void put_admin(frl_writer *out, uint8_t role, uint8_t key, char name)
+{
+    uint8_t value[1 + FRL_PUBLIC_KEY_SIZE + 1] = {role, 4, key};
+    value[sizeof value - 1] = (uint8_t)name;
+    put_record(out, FRL_RECORD_ADMIN, value, sizeof value);
+}
+
+TEST(administrators)
+{
+    static const struct {
+        uint8_t role;
+        uint8_t key;
+        char name;
+        bool accepted;
+    } eighths[] = {{1, 7, 'h', true},  {0, 7, 'h', false}, {3, 7, 'h', false},
+                   {2, 0, 'h', false}, {2, 7, 'a', false}, {2, 7, ' ', false}};
+    for (size_t i = 0; i < FRL_COUNT(eighths); i++) {
+        frl_writer out = plain_hub();
+        for (uint8_t number = 0; number < 7; number++) {
+            put_admin(&out, 2, number, (char)('a' + number));
+        }
+        put_admin(&out, eighths[i].role, eighths[i].key, eighths[i].name);
+        assert_parsed(out, eighths[i].accepted);
+        put_admin(&out, 2, 8, 'i');
+        assert_parsed(out, false);
+    }
+}
+
+TEST(services_need_an_address)
+{
+    static const struct {
+        const char *value;
+        size_t size;
+        frl_record type;
+        bool accepted;
+    } cases[] = {
+        {VALUE("\12\0\0\2\2\2"), FRL_RECORD_SYSLOG, true},
+        {VALUE("\12\0\0\2\0\0"), FRL_RECORD_SYSLOG, false},
+        {VALUE("\12\0\0\2\2"), FRL_RECORD_SYSLOG, false},
+        {VALUE("\12\0\0\2\2\2\2"), FRL_RECORD_SYSLOG, false},
+        {VALUE("plant"), FRL_RECORD_SNMP, true},
+        {VALUE(""), FRL_RECORD_SNMP, false},
+    };
+    for (size_t i = 0; i < FRL_COUNT(cases); i++) {
+        for (unsigned sources = 0; sources < 4; sources++) { /* of an address: exactly one */
+            frl_writer out = plain_hub();
+            put_record(&out, cases[i].type, cases[i].value, cases[i].size);
+            if (sources & 1) {
+                put_text_record(&out, FRL_RECORD_DHCP, "");
+            }
+            if (sources & 2) {
+                put_record(&out, FRL_RECORD_IPV4, VALUE("\12\0\0\1\30\0\0\0\0"));
+            }
+            assert_parsed(out, cases[i].accepted && (sources == 1 || sources == 2));
+        }
+    }
+}
+
 static frl_error init_with(frl_platform platform, size_t misalignment)
 {
     static const uint8_t private_key[FRL_PRIVATE_KEY_SIZE] = {1};
@@ -200,6 +258,8 @@ int main(void)
         cmocka_unit_test(counts),
         cmocka_unit_test(numbers),
         cmocka_unit_test(conditions_of_a_rule),
+        cmocka_unit_test(administrators),
+        cmocka_unit_test(services_need_an_address),
         cmocka_unit_test(sizes_of_the_platform),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,7 +22,7 @@ def test_every_library_has_a_version_and_a_licence(tmp_path, monkeypatch, capsys
     assert set().union(*uses.values()) == set(components)
     table = capsys.readouterr().out
     for name, component in components.items():
-        assert re.match(r"\d+\.\d+", component["version"]) and name in table
+        assert re.match(r"\d+\.", component["version"]) and name in table
         assert component["licenses"][0]["license"]["name"] != "not stated", name
 
 

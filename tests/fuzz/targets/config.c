@@ -101,6 +101,8 @@ static void put_peer(frl_writer *out, uint8_t number)
         put_record(&peer.out, FRL_RECORD_PSK, key, sizeof key);
         put_text_record(&peer.out, FRL_RECORD_MONITOR, "");
         put_text_record(&peer.out, FRL_RECORD_LLDP_NEIGHBOUR, "");
+        REQUIRE(frl_p256_public_key((const uint8_t[FRL_PRIVATE_KEY_SIZE]){9}, public_key));
+        put_record(&peer.out, FRL_RECORD_NEXT_PUBLIC_KEY, public_key, sizeof public_key);
         pin_station(&peer.out, 2);
         pin_station(&peer.out, 3);
     }
@@ -121,6 +123,14 @@ static void put_settings(frl_writer *out, size_t variant)
         put_text_record(out, FRL_RECORD_FOLLOW_LINK, "");
         put_text_record(out, FRL_RECORD_ALLOW_LEGACY, "");
         put_peer(out, 2);
+    } else if (variant > 0) {
+        uint8_t admin[1 + FRL_PUBLIC_KEY_SIZE + 1] = {2};
+        REQUIRE(frl_p256_public_key(private_key, &admin[1]));
+        admin[sizeof admin - 1] = 'a';
+        put_record(out, FRL_RECORD_ADMIN, admin, sizeof admin);
+        put_text_record(out, FRL_RECORD_DHCP, "");
+        put_record(out, FRL_RECORD_SYSLOG, "\x0a\0\0\2\2\2", 6);
+        put_text_record(out, FRL_RECORD_SNMP, "plant");
     }
 }
 

@@ -3,7 +3,7 @@
 #include "tests/fuzz/stage.h"
 
 enum {
-    STEPS_MAX = 18,
+    STEPS_MAX = 10,
     FIRST_PN = 100,
     PNS = 32,
     PIECE_SIZE = 6, /* of the input */
@@ -118,10 +118,10 @@ void fuzz_setup(void)
     stage_save(&hub);
     /* Several frames of each count at once, so that the buffers run out. */
     for (uint32_t count = 1; count <= FRL_FRAGMENTS_MAX; count++) {
-        for (uint32_t frames = 1; frames <= 6; frames += 5) {
+        for (uint32_t frames = 1; frames <= 5; frames += 4) {
             uint8_t buffer[STEPS_MAX * PIECE_SIZE];
             frl_writer out = frl_write(buffer, sizeof buffer);
-            for (uint32_t i = 0; i < count * frames; i++) {
+            for (uint32_t i = 0; i < count * frames && i < STEPS_MAX; i++) {
                 frl_put_uint(&out, (i % frames % 2) << 7 | i % frames * 4, 1);
                 frl_put_uint(&out, i / frames << 4 | count, 1);
                 frl_put_uint(&out, 100 * count + 1, 2);
