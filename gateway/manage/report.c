@@ -89,9 +89,10 @@ static bool write_port(const frl_manager *manager, size_t *index, frl_writer *ou
     const frl_link_state link = manager->host.link(manager->host.context, port);
     frl_put_format(out, "\"%s\":{", port == FRL_PLANT ? "plant" : "network");
     put_truth(out, "link", link.up);
+    frl_put_format(out, "},\"links\":{\"%s\":{", port == FRL_PLANT ? "plant" : "network");
     put_count(out, "mbit", link.up ? link.mbit : 0);
     put_truth(out, "half_duplex", link.up && link.half_duplex);
-    frl_put_text(out, "}");
+    frl_put_text(out, "}}");
     return true;
 }
 

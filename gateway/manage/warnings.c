@@ -7,7 +7,7 @@ const char *frl_warning(const frl_gateway_status *status, size_t index)
         "MONITOR MODE is on for a peer: its stations' frames may cross UNPROTECTED",
         "BYPASS is on: frames that match a bypass rule cross UNPROTECTED",
         "IRT frames seen: IRT cannot keep its schedule through a gateway that stores and forwards; "
-        "use RT on this link",
+        "use RT for the devices behind it",
         "MRP frames seen: a gateway inside an MRP ring is not supported; put it on a spur of the "
         "ring",
         "the table of stations is full, so some are not learned",

@@ -3,13 +3,11 @@
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from ferrule import binary
 from ferrule.config import Config
 from ferrule.elf import Firmware
 from ferrule.errors import Failure
 
 _VERSION = 1
-_SLOT_OVERHEAD = 52
 
 
 @dataclass(frozen=True)
@@ -59,9 +57,6 @@ class Capacity:
         sizes = (self.arena_bytes(replace(config, peers=config.peers[:count])) for count in counts)
         return sum(size <= self.costs.arena for size in sizes)
 
-    def excess_slot_bytes(self, config: Config) -> int:
-        return _SLOT_OVERHEAD + len(binary.compile_config(config)) - self.costs.slot_max
-
 
 def shortfall(config: Config, image: Path) -> str | None:
     """Why the configuration does not fit that firmware, or None if it does."""
@@ -72,7 +67,4 @@ def shortfall(config: Config, image: Path) -> str | None:
     fitting = capacity.peers_that_fit(config)
     if fitting < len(config.peers):
         return f"the board has room for {fitting} of these {len(config.peers)} peers"
-    excess = capacity.excess_slot_bytes(config)
-    if excess > 0:
-        return f"the compiled configuration is {excess} bytes larger than the board can read"
     return None

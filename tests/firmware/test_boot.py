@@ -104,7 +104,7 @@ def test_the_valid_slot_with_the_higher_sequence_wins(slots, damaged_word, warni
 
 
 def test_a_damaged_algorithm_fails_the_self_test():
-    address, size = symbol("TE0")  # a table of LibTomCrypt's AES
+    address, size = symbol("SBOX")  # a table that Twofish's key schedule reads
     with Lab([board(slot(A))]) as lab:
         lab.gateways[0].load(address, bytes(size))
         assert_fails_closed(lab, "error: self-test of ", LONGER_THAN_THE_WATCHDOG)

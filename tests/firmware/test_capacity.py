@@ -35,7 +35,7 @@ def verdict(settings):
         (gateway,) = lab.gateways
         await_line(lab, gateway, "\n", times=2)
         if "ready" not in gateway.console:
-            assert "not enough memory" in gateway.console or "does not fit" in gateway.console
+            assert "not enough memory" in gateway.console
             return None
         return gateway.status().memory["arena"].used
 
@@ -78,8 +78,9 @@ def test_the_prediction_holds_at_the_boundary(many):
     assert verdict(too_many) is None
 
 
-def test_a_configuration_too_large_to_read_and_a_missing_suite_are_predicted():
-    huge = hub(1, ["aes128-gcm"], pinned=2450)
-    assert "larger than the board can read" in shortfall(huge)
+def test_too_many_pinned_stations_and_a_missing_suite_are_predicted():
+    assert verdict(hub(1, ["aes128-gcm"], pinned=2400))
+    huge = hub(1, ["aes128-gcm"], pinned=4000)
+    assert "room for 0 of these 1 peers" in shortfall(huge)
     assert verdict(huge) is None
     assert shortfall(hub(1, ["rot13"])) == "the firmware was built without rot13"

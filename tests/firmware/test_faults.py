@@ -28,9 +28,9 @@ PC_FROM_NEXT_WORD = bytes.fromhex("dff800f0")  # ldr pc, [pc]
     ("task", "function"),
     [
         ("forwarding", "frl_gateway_tick"),
-        ("agreement", "frl_gateway_init"),
+        ("service", "frl_setup_load"),
         ("console", "frl_heap_peak"),
-        ("lwip", "etharp_tmr"),
+        ("service", "etharp_tmr"),
     ],
 )
 def test_the_watchdog_resets_a_hung_task(task, function):

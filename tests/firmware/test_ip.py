@@ -129,5 +129,5 @@ def test_a_flood_of_pings_costs_no_cyclic_frame(lab, size):
     assert max(x.time_ns - y.time_ns for x, y in zip(left, entered, strict=True)) <= 300 * US
     assert len(answers(a, seen[0])) > len(frames)
     status = a.status()
-    assert status.stacks["lwip"].used <= 0.85 * status.stacks["lwip"].size
+    assert status.stacks["service"].used <= 0.85 * status.stacks["service"].size
     assert a.boots == 1

@@ -29,8 +29,9 @@ def rekey(channel: Channel, peer: str | None) -> dict[str, bool]:
 def await_new_keys(channel: Channel, names: Collection[str]) -> None:
     deadline = time.monotonic() + max(_PATIENCE_SECONDS, len(names))
     while True:
-        peers = [peer for peer in status.read(channel)["peers"] if peer["name"] in names]
-        waiting = [peer for peer in peers if peer["rekeying"] or peer["state"] != "secured"]
+        now = status.read(channel)
+        peers = [peer for peer in now["peers"] if peer["name"] in names]
+        waiting = [p for p in peers if p["name"] in now["rekeying"] or p["state"] != "secured"]
         if not waiting:
             return
         if time.monotonic() > deadline:

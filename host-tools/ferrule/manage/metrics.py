@@ -55,7 +55,7 @@ def _samples(status: Status) -> Iterable[Sample]:
     yield "stations", (), len(status["stations"])
     for port in ("plant", "network"):
         yield "link_up", (port,), status[port]["link"]
-        yield "link_half_duplex", (port,), status[port]["half_duplex"]
+        yield "link_half_duplex", (port,), status["links"][port]["half_duplex"]
     for direction in ("sent", "received"):
         yield "clear_frames_total", (direction,), status[f"clear_{direction}"]
     for peer in status["peers"]:

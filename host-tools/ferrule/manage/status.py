@@ -22,7 +22,8 @@ def read(channel: Channel) -> Status:
                     status.setdefault(key, {}).update(value)
                 else:
                     status[key] = value
-    except (ValueError, AttributeError):
+        status["rekeying"] = [peer["name"] for peer in status["peers"] if peer.pop("rekeying")]
+    except (ValueError, AttributeError, KeyError):
         raise channel.garbled() from None
     return status
 
@@ -42,7 +43,7 @@ def problems(status: Status) -> list[str]:
     for role in ("plant", "network"):
         if not status[role]["link"]:
             found.append(f"the {role} link is down: check the cable, and the port at its other end")
-        elif status[role]["half_duplex"]:
+        elif status["links"][role]["half_duplex"]:
             found.append(
                 f"the {role} link is half duplex, so frames collide: set the port at its other end "
                 "to auto-negotiation"
