@@ -7,7 +7,8 @@ PROOF_TIDY := $(addprefix tidy/,$(SIMULATION_SRC) $(FUZZ_SRC))
 .PHONY: $(PROOF_TIDY)
 engine-tidy: $(PROOF_TIDY)
 $(PROOF_TIDY): tidy/%:
-	output=$$(clang-tidy --quiet $* -- -std=c11 $(ENGINE_CPPFLAGS) $(WARNINGS) 2>&1) || \
+	output=$$(clang-tidy --quiet $* -- -std=c11 $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS) \
+	    $(WARNINGS) 2>&1) || \
 	    { echo "$$output"; exit 1; }
 
 .PHONY: sbom

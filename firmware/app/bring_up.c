@@ -44,9 +44,6 @@ static const char *check_generator(void)
 
 void frl_bring_up_start(void)
 {
-    /* A failure of either of the first two would have stopped the boot before now. */
-    report("clock", NULL);
-    report("cryptography", NULL);
     bool passed = report("generator", check_generator());
     for (size_t i = 0; i < FRL_COUNT(ports); i++) {
         ports[i].started = report(ports[i].name, ports[i].driver->start());

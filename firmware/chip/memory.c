@@ -52,7 +52,7 @@ void frl_memory_open_slots(frl_slots_access access)
     static const uint32_t attributes[] = {
         [FRL_SLOTS_CLOSED] = NO_ACCESS | STRONGLY_ORDERED,
         [FRL_SLOTS_STRICT] = WRITE | STRONGLY_ORDERED,
-        [FRL_SLOTS_READABLE] = READ | UNCACHED,
+        [FRL_SLOTS_READABLE] = READ | WRITE_THROUGH,
     };
     __DSB();
     set_region(2, (uintptr_t)frl_slots_flash, ARM_MPU_REGION_SIZE_256KB, attributes[access]);

@@ -13,7 +13,7 @@ void frl_memory_start(void);
 typedef enum {
     FRL_SLOTS_CLOSED,   /* while they are erased, when any read would stall the CPU for seconds */
     FRL_SLOTS_STRICT,   /* each access as the program has it, and none ahead */
-    FRL_SLOTS_READABLE, /* as ordinary memory, at any alignment */
+    FRL_SLOTS_READABLE, /* as ordinary memory: at any alignment, and cached */
 } frl_slots_access;
 
 /* They start closed. For one task only. */

@@ -75,11 +75,19 @@ static bool busy(void *context)
     return working;
 }
 
+/* While the slots are not readable, so that nothing fetches the old contents again. A line of the
+ * cache is one flash word. */
+static void forget(const uint8_t *start, size_t size)
+{
+    SCB_InvalidateDCache_by_Addr((uint32_t *)(const void *)start, (int32_t)size);
+}
+
 static void erase(void *context, const uint8_t *sector)
 {
     (void)context;
     const uint32_t number = FIRST_SECTOR + (uint32_t)(sector - frl_slots_flash) / FRL_SECTOR_SIZE;
     frl_memory_open_slots(FRL_SLOTS_CLOSED);
+    forget(sector, FRL_SECTOR_SIZE);
     begin(FLASH_CR_BANK1_SER | frl_to_field(FLASH_CR_BANK1_SNB, number));
     FLASH_CR_BANK1 |= FLASH_CR_BANK1_START;
 }
@@ -88,6 +96,7 @@ static void erase(void *context, const uint8_t *sector)
 static void program(void *context, const uint8_t *word, const uint8_t data[FRL_FLASH_WORD])
 {
     frl_memory_open_slots(FRL_SLOTS_STRICT);
+    forget(word, FRL_FLASH_WORD);
     begin(FLASH_CR_BANK1_PG);
     volatile uint32_t *target = (volatile uint32_t *)(const void *)word;
     for (size_t i = 0; i < WORDS; i++) {

@@ -23,6 +23,7 @@ Removing read-out protection erases the whole flash, the key and the configurati
 board must then be enrolled again, and its peers told of its new key."""
 
 _FILE = "ferrule.hex"
+_STANDARD_ERROR = 2
 _TIMEOUT_SECONDS = 180
 
 
@@ -80,7 +81,7 @@ def write(firmware: Firmware, program: str, runs: list[list[str]]) -> None:
                     [program, *arguments],
                     cwd=folder,
                     stdin=subprocess.DEVNULL,
-                    stdout=sys.stderr,
+                    stdout=_STANDARD_ERROR,
                     timeout=_TIMEOUT_SECONDS,
                     check=False,
                 )

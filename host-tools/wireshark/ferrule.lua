@@ -1,13 +1,15 @@
 -- Wireshark dissector for Ferrule's handshake, heartbeat and tunnel frames (docs/protocol.md).
--- Wireshark's own MACsec dissector reads the secured frames around the last two.
+-- Wireshark's own MACsec dissector reads the secured frames around the last two. It also
+-- names the datagrams of management (docs/management-protocol.md).
 
 local ETHERTYPE = 0x88B5
 local HEADER, NONCE, MAC, POINT = 4, 16, 16, 65
 local HELLO, CHALLENGE, INIT, RESPONSE = 1, 2, 3, 4
 local PIECE, HEARTBEAT = 1, 2
 local HEARTBEAT_SIZE = 18
+local MANAGEMENT_PORT, KEY_IDS, REQUEST, REPLY, SESSION_HEADER = 34997, 14, 5, 6, 10
 
-local MESSAGES = { "HELLO", "CHALLENGE", "INIT", "RESPONSE" }
+local MESSAGES = { "HELLO", "CHALLENGE", "INIT", "RESPONSE", "REQUEST", "REPLY" }
 -- The shortest and the longest body of each message.
 local BODIES = {
     [HELLO] = { NONCE, NONCE },
@@ -34,6 +36,11 @@ local fields = {
     monitor = ProtoField.bool("ferrule.monitor", "Monitor mode", 8, nil, 0x01),
     clock = ProtoField.uint64("ferrule.clock", "Clock"),
     echo = ProtoField.uint64("ferrule.echo", "Echo"),
+    receiver_key = ProtoField.bytes("ferrule.receiver_key", "Receiver's key ID"),
+    sender_key = ProtoField.bytes("ferrule.sender_key", "Sender's key ID"),
+    session = ProtoField.bytes("ferrule.session", "Session"),
+    counter = ProtoField.uint32("ferrule.counter", "Counter"),
+    sealed = ProtoField.bytes("ferrule.sealed", "Encrypted data and tag"),
 }
 ferrule.fields = fields
 
@@ -68,7 +75,7 @@ local function handshake(tvb, pinfo, tree)
         item:add(fields.terms, tvb(rest + POINT, length - NONCE - POINT))
     end
     item:add(fields.mac, tvb(HEADER + length, MAC))
-    return size
+    return size, item
 end
 
 local function piece(tvb, pinfo, tree)
@@ -117,4 +124,36 @@ function ferrule.dissector(tvb, pinfo, tree)
         or 0
 end
 
+local function request_or_reply(tvb, pinfo, tree)
+    local message = tvb(1, 1):uint()
+    if tvb(0, 1):uint() ~= 1 or (message ~= REQUEST and message ~= REPLY) then
+        return nil
+    end
+    local item = begin(tvb(), pinfo, tree, MESSAGES[message])
+    item:add(fields.version, tvb(0, 1))
+    item:add(fields.message, tvb(1, 1))
+    item:add(fields.session, tvb(2, 4))
+    item:add(fields.counter, tvb(6, 4))
+    item:add(fields.sealed, tvb(SESSION_HEADER))
+    return item
+end
+
+local management = Proto("ferrule_management", "Ferrule management")
+
+function management.dissector(tvb, pinfo, tree)
+    if tvb:len() <= KEY_IDS + SESSION_HEADER or tvb(12, 2):uint() ~= ETHERTYPE then
+        return 0
+    end
+    local rest = tvb(KEY_IDS):tvb()
+    local _, item = handshake(rest, pinfo, tree)
+    item = item or request_or_reply(rest, pinfo, tree)
+    if not item then
+        return 0
+    end
+    item:add(fields.receiver_key, tvb(0, 6))
+    item:add(fields.sender_key, tvb(6, 6))
+    return tvb:len()
+end
+
 DissectorTable.get("ethertype"):add(ETHERTYPE, ferrule)
+DissectorTable.get("udp.port"):add(MANAGEMENT_PORT, management)

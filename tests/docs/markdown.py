@@ -1,6 +1,7 @@
 """What the tests read from a Markdown page: its links, anchors and tables."""
 
 import re
+import shlex
 from collections import Counter
 from itertools import pairwise
 
@@ -49,3 +50,14 @@ def table_rows(page, heading):
         elif token.type == "tr_close" and following.type != "thead_close" and section == heading:
             rows.append(dict(zip(columns, cells, strict=True)))
     return rows
+
+
+def commands(page, heading):
+    """The words of each line of code under a heading."""
+    found, section = [], None
+    for token, following in pairwise(parse(page)):
+        if token.type == "heading_open":
+            section = following.content
+        elif token.type == "code_block" and section == heading:
+            found += map(shlex.split, token.content.splitlines())
+    return found

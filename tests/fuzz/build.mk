@@ -11,7 +11,7 @@ FUZZ_GUIDED := $(filter-out protocol/algorithms/% gateway/crc32.c,$(ENGINE_SRC))
 FUZZ_OBJECTS := $(FUZZ_GUIDED:%.c=$(FUZZ)/guided/%.o) \
     $(patsubst %.c,$(FUZZ)/harness/%.o,$(wildcard tests/fuzz/*.c) $(C_TEST_SUPPORT)) \
     $(filter-out $(FUZZ_GUIDED:%.c=$(HOST)/plain/%.o),$(call host-objects,plain))
-FUZZ_CC = clang $(HOST_CFLAGS) -O2 $(SANITIZERS) $(ENGINE_CPPFLAGS) $(WARNINGS)
+FUZZ_CC = clang $(HOST_CFLAGS) -O2 $(SANITIZERS) $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS) $(WARNINGS)
 
 $(FUZZ)/guided/%.o: %.c tests/fuzz/build.mk
 	mkdir -p $(@D)
@@ -21,6 +21,13 @@ $(FUZZ)/harness/%.o: %.c tests/fuzz/build.mk
 	mkdir -p $(@D)
 	$(FUZZ_CC) -c $< -o $@
 
+$(FUZZ)/guided/lwip/%.o: $(LWIP_DIR)/%.c tests/fuzz/build.mk
+	mkdir -p $(@D)
+	$(FUZZ_CC) -w -fsanitize=fuzzer-no-link -c $< -o $@
+
+FUZZ_IP := $(patsubst %.c,$(FUZZ)/guided/%.o,$(IP_SRC) $(addprefix lwip/,$(LWIP_FILES)))
+$(FUZZ)/ip: $(FUZZ_IP)
+
 # Whatever defines __wrap_NAME takes the place of NAME.
 wraps-of = $(shell grep -oh '__wrap_[a-z0-9_]*' $1 | sort -u | sed 's/__wrap_/-Wl,--wrap=/')
 
@@ -28,7 +35,7 @@ $(FUZZ_PROGRAMS): $(FUZZ)/%: $(FUZZ)/harness/tests/fuzz/targets/%.o $(FUZZ_OBJEC
 	clang $(SANITIZERS) -fsanitize=fuzzer $^ -lcmocka -o $@ \
 	    $(call wraps-of,tests/fuzz/quick_curve.c tests/fuzz/targets/$*.c)
 
--include $(wildcard $(FUZZ_OBJECTS:.o=.d) $(FUZZ)/harness/tests/fuzz/targets/*.d)
+-include $(wildcard $(FUZZ_OBJECTS:.o=.d) $(FUZZ_IP:.o=.d) $(FUZZ)/harness/tests/fuzz/targets/*.d)
 
 .PHONY: fuzzers fuzz $(FUZZ_TARGETS:%=fuzz/%)
 fuzzers: $(FUZZ_PROGRAMS)

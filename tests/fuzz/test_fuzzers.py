@@ -17,6 +17,13 @@ DEEP = {
     "fragments": ["frl_reassembly_add", "frl_admit_protected"],
     "frames": ["frl_session_hear", "frl_admit_protected", "frl_link_seal_piece"],
     "handshake": ["frl_terms_parse", "frl_noise_read_second", "frl_session_hear"],
+    "ip": ["frl_sessions_receive", "snmp_receive", "icmp_input", "etharp_input"],
+    "management": [
+        "frl_noise_read_first",
+        "frl_report_config",
+        "frl_slots_bar",
+        "frl_update_apply",
+    ],
     "policy": ["frl_ipv4_traits", "frl_ipv6_traits", "frl_admit_protected"],
 }
 

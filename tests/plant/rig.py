@@ -89,12 +89,14 @@ class Tap:
 class Lab(contextlib.ExitStack):
     """As a context manager it waits for all links, and in the end checks for a clean stop."""
 
-    def __init__(self, site, *boards, prepare=lambda: None, **options):
+    def __init__(self, site, *boards, blanks=(), prepare=lambda: None, **options):
         super().__init__()
-        site.wait_for(boards)
+        site.wait_for([*boards, *blanks])
+        self._first_sign = "serial port" if blanks else SECURED
         self.site, self._taps = site, []
         self._log = site.folder.parent / "lab.log"
         flags = [word for name in boards for word in ("--stm32", name)]
+        flags += [word for name in blanks for word in ("--blank", name)]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [*FERRULE, "lab", site.folder, *flags],
@@ -109,7 +111,7 @@ class Lab(contextlib.ExitStack):
 
     def __enter__(self):
         try:
-            self.await_log(SECURED)
+            self.await_log(self._first_sign)
         except BaseException:
             self.close()
             raise

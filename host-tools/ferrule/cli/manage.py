@@ -27,7 +27,7 @@ Timeout = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-TIMEOUT = 4.0  # with the program's start, under 5 s
+TIMEOUT = 3.0  # with the program's start, under 5 s
 
 
 def _access(key: Path | None, host: str | None, timeout: float) -> "Access":

@@ -1,5 +1,6 @@
 """Requests and their replies."""
 
+import itertools
 import struct
 import time
 from abc import ABC, abstractmethod
@@ -8,7 +9,7 @@ from typing import Self
 
 from ferrule.errors import Failure
 
-_PATIENCE_SECONDS = 30  # with a gateway that says "later"; a sector takes up to 4 s to erase
+_TRIES = 300  # with a gateway that says "later"; a sector takes up to 4 s to erase
 _PAUSE_SECONDS = 0.1
 _PAGE_HEAD = struct.Struct(">II")
 
@@ -61,14 +62,17 @@ class Channel(ABC):
         """The reply, or NoAnswer."""
 
     def ask(self, request: Request, arguments: bytes = b"") -> bytes:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while True:
+        for tries in itertools.count(1):
             reply = self.exchange(bytes([request]) + arguments)
             if reply[:1] == bytes([Reply.DONE]):
                 return reply[1:]
-            if reply[:1] != bytes([Reply.LATER]) or time.monotonic() > deadline:
-                raise Refused(f"{self.name} refuses: {reply[1:].decode(errors='replace')}")
-            time.sleep(_PAUSE_SECONDS)
+            if reply[:1] != bytes([Reply.LATER]) or tries == _TRIES:
+                break
+            self.pause()
+        raise Refused(f"{self.name} refuses: {reply[1:].decode(errors='replace')}")
+
+    def pause(self) -> None:
+        time.sleep(_PAUSE_SECONDS)
 
     def page(self, request: Request, cursor: int) -> tuple[int, int, bytes]:
         """The next cursor, the second word of the page's head, and the rest."""

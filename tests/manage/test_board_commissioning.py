@@ -1,0 +1,154 @@
+"""A blank board, its button, its LEDs, and slots from earlier releases."""
+
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from ferrule import binary, config, keys
+from ferrule.lab import MS, SECOND, Lab, Port, RngFault
+from ferrule.manage import apply
+from ferrule.manage.channel import Channel, Refused, Request
+from ferrule.manage.serial_port import SerialPort
+from tests.firmware.rig import await_line, await_links, board, cyclic_frame, slot
+from tests.manage.desk import managed, managed_pair
+from tests.tools import version1
+
+A, B = config.make_pair()
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+class Serial(Channel):
+    request_max = SerialPort.request_max
+
+    def __init__(self, lab):
+        super().__init__("the board")
+        self.lab, self.board = lab, lab.gateways[0]
+
+    def close(self):
+        pass
+
+    def pause(self):
+        self.lab.run(100 * MS)
+
+    def exchange(self, request):
+        replies = self.board.console.count("<")
+        self.board.type(f">{request.hex()}{zlib.crc32(request):08x}\n".encode())
+        await_line(self.lab, self.board, "<", replies + 1)
+        return bytes.fromhex(self.board.console.rpartition("<")[2].split()[0])[:-4]
+
+
+def enroll(lab, settings):
+    port = Serial(lab)
+    public_key = port.ask(Request.NEW_KEY)
+    compiled = binary.compile_config(settings)
+    apply.upload(port, compiled, bytes(16), new_key=True)
+    port.ask(Request.APPLY, binary.digest(compiled) + (30).to_bytes(2))
+    return public_key
+
+
+def test_a_blank_board_checks_its_hardware_and_forwards_nothing():
+    with Lab([board()]) as lab:
+        (gateway,) = lab.gateways
+        await_line(lab, gateway, "check link", times=2)
+        for port in Port:
+            gateway.send(port, cyclic_frame(1))
+        gateway.set_button(True)
+        gateway.set_link(Port.PLANT, False)
+        await_line(lab, gateway, "check link plant down")
+        lines = gateway.console.splitlines()
+        assert lines[2:6] == [
+            "check generator ok",
+            "check plant ok",
+            "check network ok",
+            "check passed; claim this board with `ferrule enroll`",
+        ]
+        assert "check button pressed" in lines
+        assert gateway.plant_out == gateway.network_out == []
+        seen = set()
+        for _ in range(4):
+            lab.run(300 * MS)
+            seen.add(frozenset(gateway.lit_leds()))
+        assert seen == {frozenset(), frozenset({"yellow"})}
+
+
+def test_the_check_names_the_parts_that_fail():
+    with Lab([board(plant_chip=False)]) as lab:
+        (gateway,) = lab.gateways
+        gateway.set_rng_fault(RngFault.SEED_ERROR)
+        await_line(lab, gateway, "check FAILED")
+        assert "check generator FAILED: seed error\n" in gateway.console
+        assert "check plant FAILED: no KSZ8851SNL answers" in gateway.console
+        assert "check network ok\n" in gateway.console
+
+
+def test_enrolling_makes_a_key_that_stays_in_the_board_and_works_only_once():
+    public_keys = set()
+    for seed in (1, 2):
+        with Lab([board()], seed=seed) as lab:
+            (gateway,) = lab.gateways
+            await_line(lab, gateway, "check passed")
+            gateway.type(b">0400000000\n>04\n")  # a wrong checksum, and none
+            lab.run(20 * MS)
+            assert "<" not in gateway.console
+            public_keys.add(public_key := enroll(lab, managed(A).config))
+            await_line(lab, gateway, "ready a")
+            key, _ = binary.unpack_slot(gateway.dump(binary.SLOT_ADDRESSES[1], 1024))
+            assert keys.public_bytes(key) == public_key
+            with pytest.raises(Refused, match="already has a configuration"):
+                Serial(lab).ask(Request.NEW_KEY)
+            assert keys.private_bytes(key).hex()[:8] not in gateway.console
+    assert len(public_keys) == 2
+
+
+@pytest.mark.parametrize("seconds", [2, 4])
+def test_the_button_erases_both_slots_if_it_is_held_for_three_seconds(seconds):
+    with Lab([board(slot(A), slot(A, 2))]) as lab:
+        (gateway,) = lab.gateways
+        gateway.set_button(True)
+        lab.run(seconds * SECOND)
+        gateway.set_button(False)
+        await_line(lab, gateway, "check passed" if seconds > 3 else "ready a")
+        flash = gateway.dump(binary.SLOT_ADDRESSES[0], 2 * binary.SLOT_SIZE)
+        assert (set(flash) == {0xFF}) == ("erased\n" in gateway.console) == (seconds > 3)
+
+
+def test_the_leds_show_secured_no_peer_and_fault():
+    with managed_pair() as (lab, _):
+        a, b = lab.gateways
+        lab.run(20 * MS)
+        assert a.lit_leds() == {"green"}
+        lab.cut_cable()
+        await_line(lab, a, "peer b down")
+        assert a.lit_leds() == {"yellow"}
+        b.set_rng_fault(RngFault.SEED_ERROR)
+        lab.cut_cable(False)
+        b.reset()
+        await_line(lab, b, "generator has failed")
+        lab.run(20 * MS)
+        assert b.lit_leds() == {"yellow", "red"}
+    with Lab([board(slot(A, peers=(replace(A.config.peers[0], suites=("rot13",)),)))]) as lab:
+        await_line(lab, lab.gateways[0], "error: ")
+        lab.run(20 * MS)
+        assert lab.gateways[0].lit_leds() == {"red"}
+
+
+def stored(name):
+    lines = (FIXTURES / f"{name}.txt").read_text().splitlines()
+    return bytes.fromhex("".join(line.partition("#")[0] for line in lines))
+
+
+@pytest.mark.parametrize(("name", "barred"), [("slot1", None), ("slot1-managed", "cell2")])
+def test_a_slot_of_each_stored_form_boots_whole(name, barred):
+    key, compiled = binary.unpack_slot(stored(name))
+    assert keys.public_bytes(key) == keys.public_bytes(version1.key(1))
+    assert barred or compiled == version1.binary_form()
+    with Lab([board(stored(name))]) as lab:
+        (gateway,) = lab.gateways
+        await_links(lab)
+        status = gateway.status()
+        assert "ready plc " in gateway.console and list(status.peers) == ["cell1", "cell2"]
+        assert [peer for peer, text in status.peer_errors.items() if "removed" in text] == [
+            barred
+        ] * bool(barred)
