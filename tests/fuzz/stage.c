@@ -42,9 +42,9 @@ void stage_new(stage *s, network_options options)
     options.plant_bulk_queue_size = 4096;
     options.job_time = options.job_time ? options.job_time : 1;
     *s = (stage){.net = network_new(options)};
-    for (uint8_t i = 0; i < STAGE_NODES; i++) {
+    for (size_t i = 0; i < STAGE_NODES; i++) {
         node *n = &s->net->nodes[i];
-        n->private_key[0] = i; /* which gives each another point of quick_curve.c */
+        n->private_key[0] = (uint8_t)i; /* which gives each another point of quick_curve.c */
         REQUIRE(frl_p256_public_key(n->private_key, n->public_key));
     }
     starting = s;

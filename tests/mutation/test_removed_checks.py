@@ -1,6 +1,7 @@
-"""An engine that lacks one of its four vital checks must fail the tests."""
+"""An engine that lacks one of its vital checks must fail the tests."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,12 @@ WITNESSES = {
     "replay": "test_receiving.py::test_window_against_a_set_of_every_pn[c]",
     "freshness": "test_freshness.py::test_creeping_delay[c]",
     "point": "test_negotiation.py::test_bad_point_in_a_message_that_would_verify",
+}
+SEEN_IN_SIMULATION = {
+    "icv": "traffic.c|frames.c",
+    "replay": "delivered_at",
+    "freshness": "sent_at",
+    "last-pn": "highest_pn",
 }
 
 
@@ -30,7 +37,8 @@ def run_tests(build, *names):
 
 
 def test_the_whole_engine_passes_them_all():
-    assert {script.stem for script in Path(__file__).parent.glob("*.sed")} == set(WITNESSES)
+    scripts = {script.stem for script in Path(__file__).parent.glob("*.sed")}
+    assert scripts == {*WITNESSES, *SEEN_IN_SIMULATION}
     result = run_tests("build", *WITNESSES.values())
     assert result.returncode == 0, result.stdout
 
@@ -42,3 +50,10 @@ def test_without_the_check_a_test_fails(check):
     result = run_tests(build, WITNESSES[check])
     assert result.returncode == 1 and "1 failed" in result.stdout, result.stdout
     assert "assert" in result.stdout.lower(), result.stdout
+
+
+@pytest.mark.parametrize("check", SEEN_IN_SIMULATION)
+def test_without_the_check_the_simulation_fails(check):
+    command = [paths.root() / "build/mutants" / check / "simulate", "0", "100"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=900)
+    assert result.returncode == 1 and re.search(SEEN_IN_SIMULATION[check], result.stderr)

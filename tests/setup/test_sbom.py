@@ -27,5 +27,5 @@ def test_every_library_has_a_version_and_a_licence(tmp_path, monkeypatch, capsys
 
 
 def test_a_library_that_is_not_listed_is_an_error():
-    with pytest.raises(Failure, match="zlib/inflate.c is linked"):
+    with pytest.raises(Failure, match=r"zlib/inflate\.c is linked"):
         sbom.library_of(".deps/zlib/inflate.c")

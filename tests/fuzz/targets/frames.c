@@ -100,7 +100,7 @@ static void send_from_plant(const play *p, frl_span frame)
         REQUIRE(frl_ethernet_parse(&parsed, sent.bytes, sent.size));
         REQUIRE(parsed.payload.left <= p->net->options.mtu);
         if (parsed.type == FRL_ETHERTYPE) {
-            REQUIRE(frl_address_equal(parsed.source, p->net->nodes[sent.node].address));
+            REQUIRE(frl_address_equal(parsed.source, p->stage->saved[sent.node].address));
             continue;
         }
         REQUIRE(parsed.type == FRL_ETHERTYPE_MACSEC);

@@ -49,11 +49,10 @@ static void from_plant(frl_span frame)
 static void from_network(frl_span frame, size_t spoke, uint32_t pn)
 {
     test_frame sealed = {0};
-    frl_reader reader = frl_read(frame.data, frame.size);
-    const uint8_t *addresses = frl_take(&reader, FRL_ADDRESSES_SIZE);
-    if (spoke && addresses &&
-        frl_take_uint(&(frl_reader){reader.at, reader.left, false}, 2) != FRL_ETHERTYPE) {
-        sealed.size = stage_seal(&hub, spoke, pn, addresses, frl_take_rest(&reader), sealed.bytes);
+    if (spoke && frame.size >= FRL_FRAME_MIN &&
+        (frame.data[12] << 8 | frame.data[13]) != FRL_ETHERTYPE) { /* so it goes direct */
+        const frl_span data = {&frame.data[FRL_ADDRESSES_SIZE], frame.size - FRL_ADDRESSES_SIZE};
+        sealed.size = stage_seal(&hub, spoke, pn, frame.data, data, sealed.bytes);
     }
     const frl_span sent = spoke ? (frl_span){sealed.bytes, sealed.size} : frame;
     network_inject(hub.net, HUB, FRL_NETWORK, sent.data, sent.size);
