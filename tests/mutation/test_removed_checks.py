@@ -14,7 +14,7 @@ WITNESSES = {
     "icv": "test_receiving.py::test_window_is_checked_before_the_icv_and_moved_after_it[c]",
     "replay": "test_receiving.py::test_window_against_a_set_of_every_pn[c]",
     "freshness": "test_freshness.py::test_creeping_delay[c]",
-    "point": "test_negotiation.py::test_bad_point_in_a_message_that_would_verify",
+    "point": "test_negotiation.py::test_no_bad_point_is_multiplied",
 }
 SEEN_IN_SIMULATION = {
     "icv": "traffic.c|frames.c",

@@ -59,6 +59,7 @@ _PROTOTYPES = {
     "frl_gateway_tick": (_TIME, _POINTER, _TIME),
     "frl_gateway_transmit": (c.c_size_t, _POINTER, c.c_int, _POINTER, _TIME),
     "frl_job_run": (None, _POINTER),
+    "frl_p256_ecdh": (c.c_bool, c.c_char_p, c.c_char_p, _POINTER),
 }
 
 
@@ -82,6 +83,11 @@ def _drop_names():
 def _random(_context, out, size):
     c.memmove(out, os.urandom(size), size)
     return True
+
+
+def multiplies(point):
+    """Whether the engine's ECDH takes this point."""
+    return _library().frl_p256_ecdh(b"\1" * 32, point, c.create_string_buffer(32))
 
 
 class Engine:

@@ -11,7 +11,7 @@ from ferrule.reference.ciphers import DEFAULT_SUITES
 from ferrule.reference.endpoint import Endpoint
 from ferrule.reference.gate import HELLO, INIT, RESPONSE
 from ferrule.reference.offer import Offer
-from tests.protocol.engine import Engine
+from tests.protocol.engine import Engine, multiplies
 from tests.protocol.link import Link, gate_type
 from tests.protocol.puppet import Puppet
 from tests.protocol.samples import flipped, pair, plant_frame, with_peer
@@ -191,6 +191,12 @@ def test_bad_point_in_a_message_that_would_verify(monkeypatch, name):
         assert_fails(peer, "responder", point=encoded)
     else:
         assert [answer.type for answer in peer.say(peer.make_init(point=encoded))] == [RESPONSE]
+
+
+def test_no_bad_point_is_multiplied():
+    """Formulas that use the curve's b give a bad point another product than careless_dh() does."""
+    assert multiplies(POINT)
+    assert [name for name, point in BAD_POINTS.items() if multiplies(point)] == []
 
 
 def test_init_is_bound_to_its_nonce(opening):
