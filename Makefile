@@ -7,7 +7,8 @@ make fuzz         fuzz every parser with FUZZ_RUNS inputs, by default ten millio
 make coverage     measure the branch coverage of protocol/ and the engine
 make lint         check formatting, types and static analysis
 make format       format the C and Python sources
-make firmware     build only the firmware; SUITES="..." chooses its cipher suites
+make firmware     build only the firmware; SUITES="..." chooses its cipher suites, and
+                  BACKEND=libtomcrypt links the reference algorithms in place of the tuned ones
 make daemon       build only the Linux daemon, which needs no cross compiler
 make wheel        build a package to install elsewhere, in build/wheel
 make sbom         list what is linked, with versions and licences
@@ -37,6 +38,9 @@ LIBTOMMATH_DIR ?= .deps/libtommath
 CMSIS_DIR ?= .deps/cmsis
 STM32_METAPAC_DIR ?= .deps/stm32-metapac
 ASCON_AEAD_DIR ?= .deps/ascon-aead
+WOLFSSL_DIR ?= .deps/wolfssl
+MBEDTLS_DIR ?= .deps/mbedtls
+CRYPTOGAMS_DIR ?= .deps/cryptogams
 RENODE_DIR ?= .deps/renode
 
 # These reach recipes through the environment, so that no character in a file's name is special.
@@ -54,7 +58,7 @@ endif
 ifndef FERRULE_SET_UP
 include host-tools/setup/setup.mk
 else
-include gateway/engine.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
+include gateway/engine.mk gateway/ip/ip.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
 include firmware/bench/build.mk tests/algorithms/build.mk tests/proof.mk
 
 # Tells the Python tools which image and which daemon were built.

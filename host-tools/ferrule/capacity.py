@@ -3,13 +3,11 @@
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from ferrule import binary
 from ferrule.config import Config
 from ferrule.elf import Firmware
 from ferrule.errors import Failure
 
 _VERSION = 1
-_SLOT_OVERHEAD = 52
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,7 @@ class Costs:
     per_pinned_station: int
     contexts_per_peer: int
     mode_context: int
+    per_next_key: int
 
 
 class Capacity:
@@ -45,6 +44,7 @@ class Capacity:
         costs = self.costs
         peers = sum(
             costs.per_peer
+            + costs.per_next_key * bool(peer.next_public_key)
             + costs.per_pinned_station * len(peer.stations)
             + costs.contexts_per_peer * max(self.contexts[suite] for suite in peer.suites)
             for peer in config.peers
@@ -57,9 +57,6 @@ class Capacity:
         sizes = (self.arena_bytes(replace(config, peers=config.peers[:count])) for count in counts)
         return sum(size <= self.costs.arena for size in sizes)
 
-    def excess_slot_bytes(self, config: Config) -> int:
-        return _SLOT_OVERHEAD + len(binary.compile_config(config)) - self.costs.slot_max
-
 
 def shortfall(config: Config, image: Path) -> str | None:
     """Why the configuration does not fit that firmware, or None if it does."""
@@ -70,7 +67,4 @@ def shortfall(config: Config, image: Path) -> str | None:
     fitting = capacity.peers_that_fit(config)
     if fitting < len(config.peers):
         return f"the board has room for {fitting} of these {len(config.peers)} peers"
-    excess = capacity.excess_slot_bytes(config)
-    if excess > 0:
-        return f"the compiled configuration is {excess} bytes larger than the board can read"
     return None

@@ -9,7 +9,7 @@ CRYPTO := LIBTOMCRYPT_DIR LIBTOMMATH_DIR
 REFERENCES := g++ cryptopp cryptopp-vectors nettle botan cargo ASCON_AEAD_DIR
 
 needs.firmware := $(CROSS) $(CRYPTO) FREERTOS_DIR LWIP_DIR CMSIS_DIR
-needs.daemon := gcc libc $(CRYPTO)
+needs.daemon := gcc libc $(CRYPTO) LWIP_DIR
 needs.daemon-sanitized := $(needs.daemon)
 needs.demo := $(needs.firmware) RENODE_DIR
 needs.all := $(needs.demo) $(needs.daemon)
@@ -21,8 +21,9 @@ needs.fuzzers := $(needs.c-tests) clang libfuzzer llvm-symbolizer
 needs.coverage := $(needs.c-tests) gcovr extra.test
 needs.fuzz := $(needs.fuzzers)
 needs.test := $(needs.all) $(needs.c-tests) $(needs.algorithm-tests) STM32_METAPAC_DIR tshark ip \
-    systemd-analyze extra.test $(needs.fuzzers) spin
-needs.test-full := $(needs.test) git
+    systemd-analyze extra.test $(needs.fuzzers) spin snmpwalk rsyslogd dnsmasq openocd smilint
+needs.bench-peers := $(CROSS) perl WOLFSSL_DIR MBEDTLS_DIR CRYPTOGAMS_DIR
+needs.test-full := $(needs.test) $(needs.bench-peers) git
 needs.format := clang-format extra.lint
 needs.engine-tidy := $(needs.c-tests) clang-tidy
 needs.daemon-tidy := $(needs.daemon) clang-tidy
@@ -42,6 +43,9 @@ about.LIBTOMMATH_DIR := tommath.h dpkg-source
 about.CMSIS_DIR := CMSIS/Core/Include/core_cm7.h npm
 about.STM32_METAPAC_DIR := src/chips cargo
 about.ASCON_AEAD_DIR := tests/data/ascon128.txt cargo
+about.WOLFSSL_DIR := wolfcrypt/src/aes.c dpkg-source
+about.MBEDTLS_DIR := library/gcm.c dpkg-source
+about.CRYPTOGAMS_DIR := crypto/chacha/asm/chacha-armv4.pl dpkg-source
 about.RENODE_DIR := libexec/renode-cli/Renode.dll
 landmark = $(word 1,$(about.$1))
 client = $(word 2,$(about.$1))

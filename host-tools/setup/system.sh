@@ -56,6 +56,7 @@ has() {
     nettle) gcc_finds gcc libnettle.so ;;
     botan) gcc_finds gcc libbotan-2.so ;;
     libfuzzer) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*.a ;;
+    rsyslogd | dnsmasq) command -v "$1" || [ -x "/usr/sbin/$1" ] ;; # not on a user's PATH
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -78,6 +79,10 @@ debian_package() {
     luacheck) echo lua-check ;;
     dpkg-source) echo dpkg-dev ;;
     ip) echo iproute2 ;;
+    snmpwalk) echo snmp ;;
+    rsyslogd) echo rsyslog ;;
+    dnsmasq) echo dnsmasq-base ;;
+    smilint) echo smitools ;;
     systemd-analyze) echo systemd ;;
     *) echo "$1" ;;
     esac
