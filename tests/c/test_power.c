@@ -160,7 +160,8 @@ TEST(a_second_cut_during_the_change_after_the_first)
     flash_init(&m.flash);
     cuts += cut_everywhere(&(change){&without_2, .new_key = true}, &before_first, remove_3_as_well);
     print_message("%zu power cuts\n", cuts);
-    assert_true(cuts > 5000);
+    const size_t least = CUT_KINDS * (without_3.size / FRL_FLASH_WORD); /* in any one change */
+    assert_true(cuts > 2 * least * least);
 }
 
 TEST(the_older_slot_stands_in_for_a_damaged_one_but_not_with_a_removed_peer)
