@@ -144,8 +144,8 @@ static void set_peers(frl_gateway *gateway, const frl_setup *setup, const frl_la
     for (size_t i = 0; i < count; i++) {
         indexes[i] = FRL_NO_PEER;
     }
-    for (uint16_t i = 0; i < carried->peers; i++) {
-        indexes[gateway->peers[i].position] = i;
+    for (size_t i = 0; i < carried->peers; i++) {
+        indexes[gateway->peers[i].position] = (uint16_t)i;
         frl_link_tidy_keys(&gateway->peers[i].link);
     }
     gateway->peer_count = carried->peers;

@@ -94,7 +94,8 @@ static frl_admin_session *find_session(frl_sessions *sessions, const frl_admin *
 static void serve(frl_manager *manager, frl_admin_session *session, uint32_t number,
                   frl_span request, frl_writer *reply)
 {
-    if (number == session->request && request.data[0] >= FRL_REQUEST_REKEY) {
+    frl_reader reader = frl_read(request.data, request.size);
+    if (number == session->request && frl_take_uint(&reader, 1) >= FRL_REQUEST_REKEY) {
         frl_reply_write(session->refusal, reply);
         return;
     }
@@ -183,8 +184,7 @@ static frl_counter take(frl_manager *manager, frl_span bytes, frl_writer *answer
         return FRL_COUNTER_STRANGER;
     }
     frl_reader reader = datagram.payload;
-    if (frl_take_uint(&reader, 1) == FRL_HANDSHAKE_VERSION &&
-        frl_take_uint(&reader, 1) == TYPE_REQUEST) {
+    if (frl_take_uint(&reader, 2) == (FRL_HANDSHAKE_VERSION << 8 | TYPE_REQUEST)) {
         return take_request(manager, admin, &datagram, reader, answer);
     }
     return frl_admission_receive(manager, admin, &datagram, answer);

@@ -66,7 +66,7 @@ void frl_put_json_string(frl_writer *out, const char *text)
         if (*text == '"' || *text == '\\') {
             put_character(out, '\\');
         }
-        put_character(out, (uint8_t)*text < ' ' ? ' ' : *text);
+        frl_put(out, (uint8_t)*text < ' ' ? " " : text, 1);
     }
     put_character(out, '"');
 }

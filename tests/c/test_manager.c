@@ -103,12 +103,12 @@ TEST(a_request_that_is_malformed_or_out_of_turn_changes_nothing_and_is_counted)
     const size_t operations = m.flash.operations;
     uint8_t request[64] = {0};
     uint64_t refused = 0;
-    for (uint8_t kind = 0; kind <= FRL_REQUEST_END; kind++) {
+    for (int kind = 0; kind <= FRL_REQUEST_END; kind++) {
         for (size_t size = 0; size < sizeof request; size++) {
             const bool reads = kind >= FRL_REQUEST_STATUS && kind <= FRL_REQUEST_READ && size == 5;
             if (!reads &&
                 !(kind >= FRL_REQUEST_NEW_KEY && kind <= FRL_REQUEST_REBOOT && size == 1)) {
-                request[0] = kind;
+                request[0] = (uint8_t)kind;
                 assert_int_equal(ask(request, size).data[0], FRL_REPLY_REFUSED);
                 assert_int_equal(frl_manager_refusals(&m.manager), ++refused);
             }

@@ -159,7 +159,7 @@ static void shuffle_settings(network *net, uint64_t *seed)
     const uint64_t bits = next_random(seed);
     hub->suites[0] = suites[bits & 1];
     hub->suites[1] = bits & 2 ? suites[!(bits & 1)] : NULL;
-    for (uint16_t i = 1; i < net->options.nodes; i++) {
+    for (size_t i = 1; i < net->options.nodes; i++) {
         net->nodes[i].unlisted = i != 3 && next_random(seed) % 3 == 0;
         frl_writer *as_peer = rewrite(&net->nodes[i].as_peer);
         for (uint16_t pins = (uint16_t)(next_random(seed) % 3 * 12); i != 3 && pins > 0; pins--) {

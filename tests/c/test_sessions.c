@@ -112,8 +112,9 @@ TEST(a_flood_of_handshakes_is_limited_and_leaves_a_session_alone)
 TEST(a_read_only_key_reads_status_and_log_and_nothing_else)
 {
     admin a = start(READER);
-    for (uint8_t kind = FRL_REQUEST_STATUS; kind < FRL_REQUEST_END; kind++) {
-        const datagram reply = admin_ask(&a, &m, (frl_span){(uint8_t[]){kind, 0, 0, 0, 0}, 5});
+    for (int kind = FRL_REQUEST_STATUS; kind < FRL_REQUEST_END; kind++) {
+        const datagram reply =
+            admin_ask(&a, &m, (frl_span){(uint8_t[]){(uint8_t)kind, 0, 0, 0, 0}, 5});
         assert_int_equal(reply.bytes[0],
                          kind <= FRL_REQUEST_LOG ? FRL_REPLY_DONE : FRL_REPLY_REFUSED);
     }

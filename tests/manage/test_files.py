@@ -14,7 +14,12 @@ from ferrule.manage import difference, metrics, status
 from tests.manage.test_board_commissioning import FIXTURES, stored
 from tests.tools import version1
 
-KEY = keys.format_public(keys.public_bytes(keys.generate()))
+
+def new_key():
+    return keys.format_public(keys.public_bytes(keys.generate()))
+
+
+KEY = new_key()
 ADDRESS = 'ipv4_address = "192.168.0.10/24"\n'
 
 
@@ -45,10 +50,7 @@ def prepend(path, text):
         ('read_only_keys.noc = "B"', "noc: malformed"),
         (f'read_only_keys.admin = "{KEY}"', "has the name or the key of admin"),
         (
-            "".join(
-                f'read_only_keys.k{i} = "{keys.format_public(keys.public_bytes(keys.generate()))}"\n'
-                for i in range(8)
-            ),
+            "".join(f'read_only_keys.k{i} = "{new_key()}"\n' for i in range(8)),
             "takes 8 such keys",
         ),
     ],

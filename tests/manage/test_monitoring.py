@@ -60,7 +60,9 @@ def snmp(lab, program, name, *arguments, community="watch", timeout="10"):
     process = lab.start(OPEN, *command, stderr=subprocess.PIPE, env=environment, errors="replace")
     lab.until(lambda: process.poll() is not None, program)
     lines = process.stdout.read().splitlines()
-    return dict(line.split(" = ", 1) for line in lines if " = " in line and "No more variables" not in line), process.stderr.read()
+    return dict(
+        line.split(" = ", 1) for line in lines if " = " in line and "No more variables" not in line
+    ), process.stderr.read()
 
 
 def test_the_mib_is_valid():
@@ -147,7 +149,10 @@ def test_prometheus_parses_the_metrics_printed_and_served(lab):
     )
     url = server.stderr.readline().split()[1]
     assert url.startswith("http://127.0.0.1:")
-    fetch = "import sys, urllib.request as r; print(r.build_opener(r.ProxyHandler({})).open(sys.argv[1]).read().decode())"
+    fetch = """
+import sys, urllib.request as r
+print(r.build_opener(r.ProxyHandler({})).open(sys.argv[1]).read().decode())
+"""
     for text in (
         lab.ferrule("metrics", lab.site.folder),
         lab.run(OPEN, FERRULE[0], "-c", fetch, url),

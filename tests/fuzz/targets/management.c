@@ -90,9 +90,10 @@ void fuzz_setup(void)
     put_step(&input, RAW, admins[1].hello.bytes, admins[1].hello.size);
     put_step(&input, GATED, &admins[1].init.bytes[34], FRL_NOISE_OVERHEAD);
     fuzz_seed(&input);
-    for (uint8_t kind = FRL_REQUEST_STATUS; kind <= FRL_REQUEST_REBOOT; kind++) {
+    for (int kind = FRL_REQUEST_STATUS; kind <= FRL_REQUEST_REBOOT; kind++) {
         input = frl_write(bytes, sizeof bytes);
-        put_step(&input, AS_ADMIN, (uint8_t[]){kind, 0, 0, 0, 0}, kind <= FRL_REQUEST_READ ? 5 : 1);
+        put_step(&input, AS_ADMIN, (uint8_t[]){(uint8_t)kind, 0, 0, 0, 0},
+                 kind <= FRL_REQUEST_READ ? 5 : 1);
         fuzz_seed(&input);
     }
     input = frl_write(bytes, sizeof bytes);
