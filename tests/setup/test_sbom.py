@@ -17,7 +17,7 @@ def test_every_library_has_a_version_and_a_licence(tmp_path, monkeypatch, capsys
     components = {each["bom-ref"]: each for each in document["components"]}
     uses = {each["ref"]: set(each["dependsOn"]) for each in document["dependencies"]}
     assert uses["firmware"] >= {"FreeRTOS kernel", "lwIP", "LibTomCrypt", "CMSIS Core", "newlib"}
-    assert "LibTomCrypt" in uses["daemon"] and "lwIP" not in uses["daemon"]
+    assert "LibTomCrypt" in uses["daemon"] and "FreeRTOS kernel" not in uses["daemon"]
     assert "scapy" in uses["command line"] and "pytest" not in uses["command line"]
     assert set().union(*uses.values()) == set(components)
     table = capsys.readouterr().out

@@ -205,7 +205,8 @@ void fuzz_setup(void)
     uint8_t secret[FRL_HASH_SIZE];
     REQUIRE(frl_p256_ecdh(nodes[HUB].private_key, nodes[SPOKE].public_key, secret));
     for (size_t i = 0; i <= SPOKE; i++) {
-        frl_gate_key(&gate_keys[i], secret, nodes[i].public_key, nodes[SPOKE - i].public_key);
+        frl_gate_key(&gate_keys[i], FRL_TEXT("ferrule1 peer gate"), secret, nodes[i].public_key,
+                     nodes[SPOKE - i].public_key);
     }
     for (uint32_t which = 0; which < FRL_COUNT(stages); which++) {
         seed(which, DELIVER, 5);
