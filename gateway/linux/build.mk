@@ -40,8 +40,9 @@ define daemon-rules
 $(DAEMON_BUILD)/$1/%.o: %.c $(DAEMON_RULES)
 	$$(call daemon-compile,$1,$$(DAEMON_WARNINGS))
 
-$(DAEMON_BUILD)/$1/lwip/%.o: $(LWIP_DIR)/%.c $(DAEMON_RULES)
-	$$(call daemon-compile,$1,-w)
+$(IP_SRC:%.c=$(DAEMON_BUILD)/$1/%.o): $(IP_CONFIG)
+$(DAEMON_BUILD)/$1/lwip/%.o: $(LWIP_DIR)/%.c $(DAEMON_RULES) $(IP_CONFIG)
+	$$(call daemon-compile,$1,$(LWIP_CFLAGS))
 
 $(DAEMON_BUILD)/$1/suite_table.o: $(DAEMON_BUILD)/suite_table.c $(DAEMON_RULES)
 	$$(call daemon-compile,$1,$$(DAEMON_WARNINGS))

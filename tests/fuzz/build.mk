@@ -23,10 +23,11 @@ $(FUZZ)/harness/%.o: %.c tests/fuzz/build.mk
 
 $(FUZZ)/guided/lwip/%.o: $(LWIP_DIR)/%.c tests/fuzz/build.mk
 	mkdir -p $(@D)
-	$(FUZZ_CC) -w -fsanitize=fuzzer-no-link -c $< -o $@
+	$(FUZZ_CC) $(LWIP_CFLAGS) -fsanitize=fuzzer-no-link -c $< -o $@
 
 FUZZ_IP := $(patsubst %.c,$(FUZZ)/guided/%.o,$(IP_SRC) $(addprefix lwip/,$(LWIP_FILES)))
 $(FUZZ)/ip: $(FUZZ_IP)
+$(FUZZ_IP): $(IP_CONFIG)
 
 # Whatever defines __wrap_NAME takes the place of NAME.
 wraps-of = $(shell grep -oh '__wrap_[a-z0-9_]*' $1 | sort -u | sed 's/__wrap_/-Wl,--wrap=/')

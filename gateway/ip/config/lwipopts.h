@@ -25,9 +25,12 @@
 #define SNMP_MAX_OBJ_ID_LEN 32
 #define SNMP_LWIP_GETBULK_MAX_REPETITIONS 16
 
-/* Every buffer is in one piece, from the heap: a frame, its answer, and one that waits for ARP. */
+/* Every buffer is in one piece, from lwippools.h. With lwIP's heap, a datagram that just fills it
+ * would fail an assertion in mem_trim(), and so let anyone restart the gateway. */
 #define MEM_ALIGNMENT __SIZEOF_POINTER__
-#define MEM_SIZE 3840
+#define MEM_USE_POOLS 1
+#define MEM_USE_POOLS_TRY_BIGGER_POOL 1
+#define MEMP_USE_CUSTOM_POOLS 1
 #define MEMP_NUM_PBUF 0
 #define PBUF_POOL_SIZE 0
 #define MEMP_NUM_UDP_PCB 3
