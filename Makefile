@@ -10,6 +10,7 @@ make format       format the C and Python sources
 make firmware     build only the firmware; SUITES="..." chooses its cipher suites, and
                   BACKEND=libtomcrypt links the reference algorithms in place of the tuned ones
 make daemon       build only the Linux daemon, which needs no cross compiler
+make bench-linux  measure a pair of Linux daemons beside fastd
 make wheel        build a package to install elsewhere, in build/wheel
 make sbom         list what is linked, with versions and licences
 make setup        install what all of these need, for working offline afterwards
@@ -59,7 +60,7 @@ ifndef FERRULE_SET_UP
 include host-tools/setup/setup.mk
 else
 include gateway/engine.mk gateway/ip/ip.mk tests/c/build.mk gateway/linux/build.mk firmware/build.mk
-include firmware/bench/build.mk tests/algorithms/build.mk tests/proof.mk
+include firmware/bench/build.mk tests/algorithms/build.mk tests/proof.mk tests/linux/build.mk
 
 # Tells the Python tools which image and which daemon were built.
 export FIRMWARE_BUILD DAEMON_BUILD

@@ -11,6 +11,7 @@ REFERENCES := g++ cryptopp cryptopp-vectors nettle botan cargo ASCON_AEAD_DIR
 needs.firmware := $(CROSS) $(CRYPTO) FREERTOS_DIR LWIP_DIR CMSIS_DIR
 needs.daemon := gcc libc $(CRYPTO) LWIP_DIR
 needs.daemon-sanitized := $(needs.daemon)
+needs.bench-linux := $(needs.daemon) fastd
 needs.demo := $(needs.firmware) RENODE_DIR
 needs.all := $(needs.demo) $(needs.daemon)
 needs.wheel := $(needs.firmware) $(needs.daemon)
@@ -21,7 +22,8 @@ needs.fuzzers := $(needs.c-tests) clang libfuzzer llvm-symbolizer
 needs.coverage := $(needs.c-tests) gcovr extra.test
 needs.fuzz := $(needs.fuzzers)
 needs.test := $(needs.all) $(needs.c-tests) $(needs.algorithm-tests) STM32_METAPAC_DIR tshark ip \
-    systemd-analyze extra.test $(needs.fuzzers) spin snmpwalk rsyslogd dnsmasq openocd smilint
+    systemd-analyze extra.test $(needs.fuzzers) spin snmpwalk rsyslogd dnsmasq openocd smilint \
+    fastd
 needs.bench-peers := $(CROSS) perl WOLFSSL_DIR MBEDTLS_DIR CRYPTOGAMS_DIR
 needs.test-full := $(needs.test) $(needs.bench-peers) git
 needs.format := clang-format extra.lint

@@ -1,85 +1,128 @@
-"""Prints what a pair of daemons on this machine carries: `python -m tests.linux.measure`.
+"""Measures a pair of daemons beside a pair of fastd, and prints Markdown: `make bench-linux`.
 
-It is no test, since its figures depend on the machine and on what else runs there.
+It is no test, since its figures depend on the machine and on what else runs there. The contenders
+take turns in many short rounds, so that a disturbance meets them alike.
 """
 
-import socket
+import argparse
+import contextlib
+import os
+import platform
+import re
+import subprocess
+import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
-from statistics import quantiles
+from statistics import median
 
-from ferrule import paths
-from tests.linux.rig import PATIENCE, Line, cyclic, frame
+from tests.linux.contenders import Cable, Fastd, Ferrule
 
-_ETH_P_ALL = 3
-_IN_FLIGHT = 64
-_SECONDS = 3
-_CYCLES = 5000
-
-
-def cpu_seconds(box):
-    """Of the forwarding thread, which includes the kernel's work of delivering what it sends."""
-    _, forwarder = box.daemon_pids()
-    return int(Path(f"/proc/{forwarder}/schedstat").read_text().split()[0]) / 1e9
+SIZES = (64, 1464)
+CYCLE_US = 1000
+# Frames under way. Too few starve a contender and too many overflow it, so each gets its best.
+WINDOWS = (64, 160, 512)
 
 
-def latency(line):
-    for number in range(_CYCLES):
-        line.ports["a"].send(cyclic("a", number))
-        time.sleep(0.001)
-        yield from ((side, seen) for side, port in line.ports.items() for seen in port.read())
+class Samples:
+    """Of one contender and one size, over all rounds."""
+
+    def __init__(self):
+        self.trips = defaultdict(list)  # microseconds, by cycle
+        self.load = []  # each gateway's share of a core, at one round trip a cycle
+        self.floods = defaultdict(list)  # frames/s and each gateway's µs a frame, by window
+
+    def take_trips(self, contender, size, count, cycle):
+        start, cpu = time.monotonic_ns(), contender.cpu_nanoseconds()
+        trips = contender.ask("trips", size, count, cycle)
+        assert -1 not in trips, f"{contender.name} lost a frame with no other under way"
+        self.trips[cycle] += [trip / 1000 for trip in trips]
+        if cycle:
+            cpu = contender.cpu_nanoseconds() - cpu
+            self.load.append(cpu / 2 / (time.monotonic_ns() - start))
+
+    def take_flood(self, contender, size, span_us, window):
+        cpu = contender.cpu_nanoseconds()
+        _, delivered, nanoseconds = contender.ask("flood", size, span_us, window)
+        assert delivered, f"{contender.name} delivered nothing"
+        cpu = contender.cpu_nanoseconds() - cpu
+        self.floods[window].append((delivered / nanoseconds * 1e9, cpu / 2 / delivered / 1000))
+
+    def figures(self):
+        """In the order of COLUMNS."""
+        medians = ([median(x) for x in zip(*runs, strict=True)] for runs in self.floods.values())
+        rate, cpu = max(medians)
+        trips = [sorted(self.trips[cycle]) for cycle in (0, CYCLE_US)]
+        percentiles = [each[len(each) * n // 100] for each in trips for n in (50, 99)]
+        return [*percentiles, 100 * median(self.load), rate, cpu]
 
 
-def print_latency(line):
-    times = {"a": {}, "b": {}}
-    for side, seen in latency(line):
-        times[side][seen.data] = seen.time_ns
-    spans = [(left - times["a"][data]) / 1000 for data, left in times["b"].items()]
-    percentiles = quantiles(spans, n=100)
-    print(
-        f"{len(spans)} cyclic frames, 1 ms apart: p50 {percentiles[49]:.0f} us, "
-        f"p99 {percentiles[98]:.0f} us, max {max(spans):.0f} us"
+COLUMNS = {
+    "Round trip, p50": ".1f",
+    "p99": ".1f",
+    "At 1 ms, p50": ".1f",
+    "At 1 ms, p99": ".1f",
+    "At 1 ms, % of a core": ".1f",
+    "Frames/s": ",.0f",
+    "CPU a frame": ".2f",
+}
+
+
+def measure(contenders, rounds, slice_ms):
+    """Returns Samples by size and name."""
+    samples = {size: {each.name: Samples() for each in contenders} for size in SIZES}
+    for number in range(rounds):
+        print(f"round {number + 1} of {rounds}", file=sys.stderr)
+        order = contenders[::-1] if number % 2 else contenders
+        for size in SIZES:
+            steps = [
+                (Samples.take_trips, 10 * slice_ms, 0),
+                (Samples.take_trips, 2 * slice_ms, CYCLE_US),
+                *((Samples.take_flood, 1000 * slice_ms, window) for window in WINDOWS),
+            ]
+            for step, *arguments in steps:
+                for each in order:
+                    step(samples[size][each.name], each, size, *arguments)
+    return samples
+
+
+def table(size, samples):
+    figures = {name: each.figures() for name, each in samples.items()}
+    ratios = zip(figures[Ferrule.name], figures[Fastd.name], strict=True)
+    rows = [[f"{size} bytes", *COLUMNS], ["---", *["--:"] * len(COLUMNS)]]
+    rows += [[name, *map(format, values, COLUMNS.values())] for name, values in figures.items()]
+    rows += [["Ferrule / fastd", *(f"**{ours / theirs:.2f}**" for ours, theirs in ratios)]]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def machine():
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    fastd = subprocess.run(["fastd", "--version"], capture_output=True, text=True, check=True)
+    return (
+        f"Measured on {len(os.sched_getaffinity(0))} cores of "
+        f"{model[1] if model else platform.machine()} under Linux "
+        f"{platform.release().partition('-')[0]}, beside {fastd.stdout.strip()}."
     )
 
 
-def print_rate(line, size):
-    """Keeps a fixed number of frames in flight, so none is lost; a loss would end in a timeout."""
-    data = frame("a", size=size)
-    sender, receiver = (
-        cell.socket(socket.AF_PACKET, socket.SOCK_RAW) for cell in line.cells.values()
-    )
-    with sender, receiver:
-        sender.bind(("eth", 0))
-        receiver.bind(("eth", _ETH_P_ALL))
-        receiver.settimeout(PATIENCE)
-        before = [cpu_seconds(box) for box in line.boxes.values()]
-        count, start = 0, time.monotonic()
-        for _ in range(_IN_FLIGHT):
-            sender.send(data)
-        while (span := time.monotonic() - start) < _SECONDS:
-            assert receiver.recv(2048) == data
-            sender.send(data)
-            count += 1
-        for _ in range(_IN_FLIGHT):
-            receiver.recv(2048)
-    seal, open_ = (
-        (cpu_seconds(b) - t) / count * 1e6 for b, t in zip(line.boxes.values(), before, strict=True)
-    )
-    print(
-        f"{size} bytes: {count / span:,.0f} frames/s, {count * size * 8 / span / 1e6:,.0f} Mbit/s; "
-        f"CPU per frame {seal:.1f} us to seal, {open_:.1f} us to open"
-    )
+def positive(text):
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
 
 
-def main():
-    with tempfile.TemporaryDirectory() as directory, Line(Path(directory)) as line:
-        for box in line.boxes.values():
-            box.launch(environment={"DAEMON_BUILD": str(paths.daemon_program().parent)})
-        line.await_secured()
-        print_latency(line)
-        for size in (60, 1400, 1514):
-            print_rate(line, size)
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=positive, default=15)
+    parser.add_argument("--slice", type=positive, default=100, help="milliseconds of one flood")
+    options = parser.parse_args(arguments)
+    with tempfile.TemporaryDirectory() as directory, contextlib.ExitStack() as stack:
+        contenders = [stack.enter_context(kind(Path(directory))) for kind in (Ferrule, Fastd, Cable)]
+        for each in contenders:
+            each.await_link()
+        samples = measure(contenders, options.rounds, options.slice)
+    print(machine(), *(table(size, samples[size]) for size in SIZES), sep="\n\n")
 
 
 if __name__ == "__main__":
