@@ -14,4 +14,8 @@ extern const frl_mode frl_mode_libcrypto_chacha20_poly1305;
 
 bool libcrypto_in_use(void);
 
+/* The library keeps the AES keys that last sealed and opened, even if their contexts have been
+ * wiped. This wipes its copies. It is for the thread that seals and opens. */
+void libcrypto_forget(void);
+
 #endif

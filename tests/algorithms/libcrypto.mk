@@ -13,9 +13,10 @@ $(ALGORITHMS)/host-fallback/backend.o: LIBCRYPTO_FLAGS := -DLIBCRYPTO_FILE='"lib
 $(ALGORITHMS)/host-%/backend.o: gateway/linux/libcrypto.c $(PROBE_RULES)
 	$(call probe-compile,$(CC) -g $(HOST_FLAGS_sanitized) $(WARNINGS) $(LIBCRYPTO_FLAGS))
 
-$(ALGORITHMS)/allocations: tests/algorithms/allocations.c gateway/linux/libcrypto.c \
-        $(call probe-objects,$(HOST)/plain,$(ALGORITHMS.host))
+$(ALGORITHMS)/allocations $(ALGORITHMS)/residue: $(ALGORITHMS)/%: tests/algorithms/%.c \
+        gateway/linux/libcrypto.c $(call probe-objects,$(HOST)/plain,$(ALGORITHMS.host))
 	mkdir -p $(@D)
 	$(CC) -std=c11 -I. -ffunction-sections $(WARNINGS) -Wl,--gc-sections $^ -pthread -ldl -o $@
 
-algorithm-tests: $(addprefix $(ALGORITHMS)/,host-libcrypto/probe host-fallback/probe allocations)
+algorithm-tests: $(addprefix $(ALGORITHMS)/,host-libcrypto/probe host-fallback/probe allocations \
+    residue)

@@ -32,6 +32,12 @@ def test_the_library_is_used_and_allocates_only_as_it_is_loaded():
     assert to_load > 100 and afterwards == 0
 
 
+def test_no_copy_of_an_aes_key_outlives_forgetting():
+    printed = subprocess.run([targets.built("residue")], capture_output=True, check=True).stdout
+    copies = [int(word) for word in printed.split()]
+    assert all(copies[::2]) and copies[1::2] == [0, 0, 0]
+
+
 def test_the_daemon_has_it():
     daemon = paths.daemon_program().read_bytes()
     assert b"libcrypto.so.3\0" in daemon and b"EVP_EncryptUpdate\0" in daemon
