@@ -1,13 +1,18 @@
 #include "gateway/linux/forwarder.h"
 
+#include "gateway/linux/libcrypto.h"
 #include "gateway/linux/thread.h"
 
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <time.h>
 
 #define ERRAND_RETRY FRL_MILLISECOND
+/* While frames keep it busy, the loop asks the kernel for other news only this often. */
+#define LOOK_INTERVAL FRL_MILLISECOND
+#define LONGEST_SLEEP FRL_SECOND
+/* With the longest sleep, this bounds how long libcrypto has a key that the engine has wiped. */
+#define FORGET_INTERVAL FRL_SECOND
 
 /* A ring is first in, first out, so bulk must not pile up in one that holds cyclic frames. Plant
  * frames cost next to nothing to take in, and their ring is emptied into the engine's queues on
@@ -28,8 +33,6 @@ enum {
     WATCH_WAKE = RINGS,
     WATCH_KEEPER,
     WATCH_SUPERVISOR,
-    WATCH_LANES,
-    WATCHES = WATCH_LANES + 2 * PORTS,
 };
 
 /* The clock that counts a suspend, so that no frame from before one seems fresh. */
@@ -38,6 +41,18 @@ frl_time forwarder_clock(void)
     struct timespec now;
     clock_gettime(CLOCK_BOOTTIME, &now);
     return (frl_time)now.tv_sec * FRL_SECOND + (frl_time)now.tv_nsec / 1000;
+}
+
+static bool watch_all(forwarder *f)
+{
+    bool watching = waiter_open(&f->waiter) &&
+                    waiter_watch(&f->waiter, f->wake, EPOLLIN, WATCH_WAKE) &&
+                    waiter_watch(&f->waiter, f->keeper, EPOLLIN, WATCH_KEEPER) &&
+                    waiter_watch(&f->waiter, f->supervisor, EPOLLRDHUP, WATCH_SUPERVISOR);
+    for (unsigned i = 0; watching && i < RINGS; i++) {
+        watching = waiter_watch(&f->waiter, f->rings[i].fd, EPOLLIN | EPOLLET, i);
+    }
+    return watching;
 }
 
 bool forwarder_open(forwarder *f, const int interface_indexes[PORTS], int keeper, int supervisor)
@@ -55,7 +70,8 @@ bool forwarder_open(forwarder *f, const int interface_indexes[PORTS], int keeper
     for (frl_port port = FRL_PLANT; open && port <= FRL_NETWORK; port++) {
         open = sender_open(&f->senders[port], interface_indexes[port], port);
     }
-    return open;
+    thread_hasten();
+    return open && watch_all(f);
 }
 
 void forwarder_ask(forwarder *f, forwarder_errand *errand, void *context)
@@ -82,9 +98,8 @@ static bool run_errand(forwarder *f, frl_time now)
 }
 
 /* Returns when there is next work that no descriptor will announce. */
-static frl_time take_turn(forwarder *f)
+static frl_time take_turn(forwarder *f, frl_time now)
 {
-    const frl_time now = forwarder_clock();
     if (f->gateway) {
         jobs_collect(&f->jobs, f->gateway, now);
     }
@@ -125,45 +140,64 @@ static bool hear_keeper(forwarder *f)
     return true;
 }
 
-static struct pollfd watch_lane(const send_lane *lane)
+static bool frames_wait(const forwarder *f)
 {
-    return (struct pollfd){.fd = lane->awaits_room ? lane->fd : -1, .events = POLLOUT};
+    bool waiting = false;
+    for (size_t i = 0; i < RINGS; i++) {
+        waiting |= ring_ready(&f->rings[i]);
+    }
+    return waiting && f->gateway;
 }
 
-/* False if it is time to stop. */
-static bool wait_until(forwarder *f, frl_time time)
+static void watch_lane(const forwarder *f, const send_lane *lane)
 {
-    struct pollfd fds[WATCHES] = {
-        [WATCH_WAKE] = {.fd = f->wake, .events = POLLIN},
-        [WATCH_KEEPER] = {.fd = f->keeper, .events = POLLIN},
-        [WATCH_SUPERVISOR] = {.fd = f->supervisor, .events = POLLRDHUP},
-    };
-    for (size_t i = 0; i < RINGS; i++) {
-        fds[i] = (struct pollfd){.fd = f->gateway ? f->rings[i].fd : -1, .events = POLLIN};
+    if (lane->awaits_room) {
+        waiter_await_room(&f->waiter, lane->fd);
     }
-    for (size_t i = 0; i < PORTS; i++) {
-        fds[WATCH_LANES + 2 * i] = watch_lane(&f->senders[i].urgent);
-        fds[WATCH_LANES + 2 * i + 1] = watch_lane(&f->senders[i].bulk);
-    }
-    const frl_time now = forwarder_clock();
-    const frl_time span = time > now ? frl_earlier(time - now, FRL_SECOND) : 0;
-    const struct timespec timeout = {(time_t)(span / FRL_SECOND), (long)(span % FRL_SECOND) * 1000};
-    ppoll(fds, WATCHES, &timeout, NULL);
+}
 
+/* With a `time` that has passed, it only looks. False if it is time to stop. */
+static bool wait_until(forwarder *f, frl_time time, frl_time now)
+{
+    for (size_t i = 0; i < PORTS; i++) {
+        watch_lane(f, &f->senders[i].urgent);
+        watch_lane(f, &f->senders[i].bulk);
+    }
+    const waiter_news news = waiter_wait(&f->waiter, time, now);
     for (size_t i = 0; i < RINGS; i++) {
-        if (fds[i].revents & POLLERR) {
+        if (news.failed & 1U << i) {
             ring_clear_error(&f->rings[i]);
         }
     }
-    if (fds[WATCH_WAKE].revents) {
+    if (news.ready & 1U << WATCH_WAKE) {
         eventfd_t count;
         eventfd_read(f->wake, &count);
     }
-    return !fds[WATCH_SUPERVISOR].revents && (!fds[WATCH_KEEPER].revents || hear_keeper(f));
+    return !(news.ready & 1U << WATCH_SUPERVISOR) &&
+           (!(news.ready & 1U << WATCH_KEEPER) || hear_keeper(f));
 }
 
+/* It does not spin before it sleeps. Where cores are shared, that keeps the next receiver of the
+ * frame from running, and forfeits the scheduler's favour for a thread that has slept. */
 void forwarder_run(forwarder *f)
 {
-    while (wait_until(f, take_turn(f))) {
+    frl_time looked_at = 0;
+    frl_time forget_at = 0;
+    for (bool looked = false;;) {
+        const frl_time now = forwarder_clock();
+        looked_at = looked ? now : looked_at;
+        const frl_time next = frl_earlier(take_turn(f, now), now + LONGEST_SLEEP);
+        if (now >= forget_at) {
+            libcrypto_forget();
+            forget_at = now + FORGET_INTERVAL;
+        }
+        for (size_t i = 0; i < RINGS; i++) {
+            ring_warm(&f->rings[i]);
+        }
+        const bool busy = next <= now || frames_wait(f);
+        looked = !busy || now >= looked_at + LOOK_INTERVAL;
+        if (looked && !wait_until(f, busy ? now : next, now)) {
+            return;
+        }
     }
 }

@@ -1,4 +1,4 @@
-/* The forwarding thread. It takes no lock, and blocks on nothing but its own poll(). */
+/* The forwarding thread. It takes no lock, and blocks on nothing but its own waiter. */
 #ifndef FRL_LINUX_FORWARDER_H
 #define FRL_LINUX_FORWARDER_H
 
@@ -6,6 +6,7 @@
 #include "gateway/linux/messages.h"
 #include "gateway/linux/ring.h"
 #include "gateway/linux/sender.h"
+#include "gateway/linux/waiter.h"
 
 enum {
     RINGS = 3
@@ -21,6 +22,7 @@ struct forwarder {
     ring rings[RINGS];
     sender senders[PORTS];
     jobs jobs;
+    waiter waiter;
     _Atomic(port_link) links[PORTS];
     int wake;
     int mail; /* an eventfd, written when a frame has gone into the inbox of the gateway's own IP */
@@ -33,7 +35,8 @@ struct forwarder {
 
 frl_time forwarder_clock(void);
 
-/* Needs CAP_NET_RAW and CAP_NET_ADMIN. False comes with an errno. */
+/* For the thread that will forward. Needs CAP_NET_RAW and CAP_NET_ADMIN. False comes with an errno.
+ */
 FRL_MUST_CHECK bool forwarder_open(forwarder *f, const int interface_indexes[PORTS], int keeper,
                                    int supervisor);
 

@@ -19,6 +19,7 @@ enum {
     OVERSIZE_MAX = (1 << 16) + 256, /* an IP packet and its Ethernet header */
     OVERSIZE_QUEUE_SIZE = 4 << 20,
     LOWEST_HIGH_TAG = 5 << 13,
+    CACHE_LINE_SIZE = 64,
 };
 
 typedef struct {
@@ -137,14 +138,23 @@ static frl_drop read_slot(const ring *r, struct tpacket2_hdr *slot, delivery *to
     return restore_frames(&packet, deliver, to) ? FRL_ACCEPT : FRL_DROP_BAD_LENGTH;
 }
 
+static void *slot_ahead(const ring *r, size_t distance)
+{
+    return &r->slots[(r->next + distance) % r->count * RING_SLOT_SIZE];
+}
+
+bool ring_ready(const ring *r)
+{
+    const struct tpacket2_hdr *slot = slot_ahead(r, 0);
+    return __atomic_load_n(&slot->tp_status, __ATOMIC_ACQUIRE) & TP_STATUS_USER;
+}
+
 bool ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now)
 {
     delivery to = {gateway, r->port, now, false};
-    for (size_t done = 0; done < limit; done++) {
-        struct tpacket2_hdr *slot = (void *)&r->slots[r->next * RING_SLOT_SIZE];
-        if (!(__atomic_load_n(&slot->tp_status, __ATOMIC_ACQUIRE) & TP_STATUS_USER)) {
-            break;
-        }
+    for (size_t done = 0; done < limit && ring_ready(r); done++) {
+        struct tpacket2_hdr *slot = slot_ahead(r, 0);
+        r->to_warm = slot->tp_mac + slot->tp_snaplen;
         const frl_drop drop = read_slot(r, slot, &to);
         if (drop) {
             frl_gateway_count_drops(gateway, drop, 1);
@@ -153,6 +163,20 @@ bool ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now)
         r->next = (r->next + 1) % r->count;
     }
     return to.has_mail;
+}
+
+void ring_warm(ring *r)
+{
+    if (r->to_warm == 0) {
+        return;
+    }
+    const uint8_t *slot = slot_ahead(r, 0);
+    for (size_t at = 0; at < r->to_warm; at += CACHE_LINE_SIZE) {
+        __builtin_prefetch(&slot[at], 1);
+    }
+    __builtin_prefetch(slot_ahead(r, 1));
+    __builtin_prefetch(slot_ahead(r, r->count / 4)); /* where the kernel looks for room */
+    r->to_warm = 0;
 }
 
 void ring_count_losses(const ring *r, frl_gateway *gateway)

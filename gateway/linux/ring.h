@@ -21,6 +21,7 @@ typedef struct {
     uint8_t *slots;
     size_t count;
     size_t next;
+    size_t to_warm; /* bytes that the last packet took of its slot */
 } ring;
 
 /* `count` is a multiple of 32. The interface is promiscuous for as long as the process lives.
@@ -28,14 +29,20 @@ typedef struct {
 FRL_MUST_CHECK bool ring_open(ring *r, int interface_index, frl_port port, ring_share share,
                               size_t count);
 
+/* Whether a packet waits. This takes no system call. */
+bool ring_ready(const ring *r);
+
 /* Gives the engine up to `limit` of the packets that wait, but puts those for the gateway's own IP
  * into its inbox. True if there were any of those. */
 bool ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now);
 
+/* Fetches into the cache what the next packet will touch. A ring is too large to stay there. */
+void ring_warm(ring *r);
+
 /* Counts the frames that the kernel had no room for since the last call. */
 void ring_count_losses(const ring *r, frl_gateway *gateway);
 
-/* A link that goes down leaves an error, which poll() reports until this is called. */
+/* A link that goes down leaves an error, which stays until this is called. */
 void ring_clear_error(const ring *r);
 
 #endif

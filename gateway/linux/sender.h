@@ -8,13 +8,23 @@
 #include "gateway/gateway.h"
 #include "protocol/cursor.h"
 
+#include <sys/socket.h>
+
+enum {
+    LANE_BATCH = 32 /* frames in one system call */
+};
+
 typedef struct {
     int fd;
-    size_t size; /* of the frame that the kernel has not yet taken; 0 if there is none */
-    frl_time held_since;
+    size_t first; /* the frames from `first` up to `end` are those the kernel has not yet taken */
+    size_t end;
+    frl_time held_since; /* of the first */
     frl_time retry_at;
-    bool awaits_room; /* poll() will say when to retry */
-    uint8_t frame[FRL_FRAME_MAX];
+    frl_time batch_from; /* until then the port counts as congested, and frames go one by one */
+    bool awaits_room;    /* the socket will say when to retry */
+    struct mmsghdr messages[LANE_BATCH];
+    struct iovec parts[LANE_BATCH];
+    uint8_t frames[LANE_BATCH][FRL_FRAME_MAX];
 } send_lane;
 
 typedef struct {
@@ -22,7 +32,7 @@ typedef struct {
     bool link_up;
     send_lane urgent;
     send_lane bulk;
-    send_lane own; /* only its socket is used */
+    int own; /* a socket, on the network port only */
 } sender;
 
 /* False comes with an errno. */

@@ -1,4 +1,4 @@
-/* Threads that give way to the forwarding one. */
+/* The forwarding thread's standing with the scheduler, and threads that give way to it. */
 #ifndef FRL_LINUX_THREAD_H
 #define FRL_LINUX_THREAD_H
 
@@ -9,6 +9,10 @@
 /* Returns once the thread has lowered its priority. It lives as long as the process. False comes
  * with an errno. */
 FRL_MUST_CHECK bool thread_start(void (*run)(void *context), void *context);
+
+/* Asks that the calling thread get a busy core sooner when it wakes, though no larger share of it.
+ * Linux heeds that from 6.12. A real-time thread stays as it is. */
+void thread_hasten(void);
 
 /* sem_wait(), to the end. */
 void thread_wait(sem_t *semaphore);

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from ferrule.linux import status_socket
-from tests.linux.rig import arrived, cyclic, frame, receive, shell, until
+from tests.linux.rig import arrived, cyclic, frame, process_status, receive, shell, until
 
 
 @pytest.mark.parametrize(
@@ -99,3 +99,34 @@ def test_bulk_resumes_after_a_flood_of_cyclic_frames(line):
         line.ports["a"].send(data)
     assert sorted(receive(line.ports["b"], 250)) == sorted(bulk + urgent)
     assert line.a.drops() == {}
+
+
+@pytest.mark.parametrize("make", [frame, cyclic])
+def test_a_refused_frame_costs_no_other_of_its_batch(line, make):
+    shell(line.cells["b"], "ip link set eth mtu 1000")
+    line.start()
+    frames = [make("a", n) for n in range(40)]
+    with line.b.paused():
+        for data in [*frames[:2], frames[0].ljust(1400), *frames[2:]]:
+            line.ports["a"].send(data)
+        until(lambda: line.a.status()["peers"][0]["sent"] == 41)
+    assert receive(line.ports["b"], 40) == frames
+    assert line.b.drops() == {"port_overrun": 1}
+
+
+def test_the_forwarder_sleeps_while_a_port_is_full_and_afterwards(line):
+    shell(line.a.space, "tc qdisc add dev net root tbf rate 2mbit burst 1600 limit 1000000")
+    line.start()
+    _, forwarder = line.a.daemon_pids()
+
+    def falls_asleep():
+        return process_status(forwarder)["State"].startswith("S")
+
+    bulk = [frame("a", n, 1000) for n in range(100)]
+    with line.a.paused():
+        for data in bulk:
+            line.ports["a"].send(data)
+        sleeps = int(process_status(forwarder)["voluntary_ctxt_switches"])
+    assert receive(line.ports["b"], 100) == bulk
+    assert int(process_status(forwarder)["voluntary_ctxt_switches"]) > sleeps + 1
+    until(falls_asleep)
