@@ -15,15 +15,16 @@ from tests.linux.rig import OTHER, PATIENCE, Box, until
 NETWORK_MTU = 1600
 
 _FASTD_ADDRESS = {"a": "192.0.2.1", "b": "192.0.2.2"}
+_FASTD_PORT = 10000
 _FASTD_CONFIGURATION = """\
 log level warn;
 mode tap;
 interface "tap";
 mtu 1500;
 method "aes128-gcm";
-bind {own}:10000;
+bind {own}:{port};
 secret "{secret}";
-peer "other" {{ key "{public}"; remote {other}:10000; }}
+peer "other" {{ key "{public}"; {remote} }}
 """
 
 
@@ -83,7 +84,9 @@ class Contender(contextlib.ExitStack):
 
     def cpu_nanoseconds(self):
         """Of every thread, with the kernel's work of delivering what it sends."""
-        files = (file for pid in self.pids for file in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+        files = (
+            file for pid in self.pids for file in Path(f"/proc/{pid}/task").glob("*/schedstat")
+        )
         return sum(int(file.read_text().split()[0]) for file in files)
 
 
@@ -129,7 +132,8 @@ class Fastd(Contender):
             file.write_text(
                 _FASTD_CONFIGURATION.format(
                     own=_FASTD_ADDRESS[side],
-                    other=_FASTD_ADDRESS[OTHER[side]],
+                    port=_FASTD_PORT,
+                    remote=f"remote {_FASTD_ADDRESS['a']}:{_FASTD_PORT};" if side == "b" else "",
                     secret=keys[side]["Secret"],
                     public=keys[OTHER[side]]["Public"],
                 )
@@ -140,7 +144,18 @@ class Fastd(Contender):
             self.callback(process.wait, PATIENCE)
             self.callback(process.terminate)
             pids.append(process.pid)
+            _await_port(process)
         return pids
+
+
+def _await_port(process):
+    """Only `b` calls, once `a` listens: fastd repeats a lost handshake after 20 s."""
+
+    def listens():
+        assert process.poll() is None, "fastd has ended"
+        return f":{_FASTD_PORT:04X} " in Path(f"/proc/{process.pid}/net/udp").read_text()
+
+    until(listens, "fastd's port")
 
 
 def _fastd_keys():

@@ -22,7 +22,7 @@ from tests.linux.contenders import Cable, Fastd, Ferrule
 SIZES = (64, 1464)
 CYCLE_US = 1000
 # Frames under way. Too few starve a contender and too many overflow it, so each gets its best.
-WINDOWS = (64, 160, 512)
+WINDOWS = (64, 128, 256, 512)
 
 
 class Samples:
@@ -114,11 +114,13 @@ def positive(text):
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=positive, default=15)
-    parser.add_argument("--slice", type=positive, default=100, help="milliseconds of one flood")
+    parser.add_argument("--rounds", type=positive, default=30)
+    parser.add_argument("--slice", type=positive, default=40, help="milliseconds of one flood")
     options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as directory, contextlib.ExitStack() as stack:
-        contenders = [stack.enter_context(kind(Path(directory))) for kind in (Ferrule, Fastd, Cable)]
+        contenders = [
+            stack.enter_context(kind(Path(directory))) for kind in (Ferrule, Fastd, Cable)
+        ]
         for each in contenders:
             each.await_link()
         samples = measure(contenders, options.rounds, options.slice)

@@ -39,9 +39,9 @@ enum {
 
 #define MICROSECOND INT64_C(1000)
 #define SECOND INT64_C(1000000000)
-#define TRIP_PATIENCE (SECOND / 2)
-#define FLOOD_PATIENCE (SECOND / 20)
-#define NAP (10 * MICROSECOND) /* to which the kernel adds its timer slack */
+#define PATIENCE SECOND
+#define PATIENCE_IN_FLOOD (SECOND / 20) /* once frames flow, since losses are then usual */
+#define NAP (10 * MICROSECOND)          /* to which the kernel adds its timer slack */
 
 typedef struct {
     int fd;
@@ -156,13 +156,13 @@ static int64_t cross(station *from, station *to, size_t size)
     const int64_t start = now();
     send_frames(from, size, 1);
     do {
-        poll(&(struct pollfd){.fd = to->fd, .events = POLLIN}, 1, TRIP_PATIENCE / (SECOND / 1000));
+        poll(&(struct pollfd){.fd = to->fd, .events = POLLIN}, 1, PATIENCE / (SECOND / 1000));
         for (arrival found; take(to, from, size, &found);) {
             if (found.number == from->sent) {
                 return found.time - start;
             }
         }
-    } while (now() - start < TRIP_PATIENCE);
+    } while (now() - start < PATIENCE);
     return -1;
 }
 
@@ -197,7 +197,7 @@ static void flood(station *a, station *b, size_t size, int64_t span, uint64_t wi
                 heard_at = last_arrival = found.time;
             }
         }
-        if (time - heard_at > FLOOD_PATIENCE) {
+        if (time - heard_at > (delivered ? PATIENCE_IN_FLOOD : PATIENCE)) {
             settled = a->sent;
             heard_at = time;
         }
