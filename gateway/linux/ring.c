@@ -140,7 +140,7 @@ static frl_drop read_slot(const ring *r, struct tpacket2_hdr *slot, delivery *to
 
 static void *slot_ahead(const ring *r, size_t distance)
 {
-    return &r->slots[(r->next + distance) % r->count * RING_SLOT_SIZE];
+    return &r->slots[((r->next + distance) & (r->count - 1)) * RING_SLOT_SIZE];
 }
 
 bool ring_ready(const ring *r)
@@ -160,7 +160,7 @@ bool ring_read(ring *r, frl_gateway *gateway, size_t limit, frl_time now)
             frl_gateway_count_drops(gateway, drop, 1);
         }
         __atomic_store_n(&slot->tp_status, TP_STATUS_KERNEL, __ATOMIC_RELEASE);
-        r->next = (r->next + 1) % r->count;
+        r->next = (r->next + 1) & (r->count - 1);
     }
     return to.has_mail;
 }

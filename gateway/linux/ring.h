@@ -24,8 +24,8 @@ typedef struct {
     size_t to_warm; /* bytes that the last packet took of its slot */
 } ring;
 
-/* `count` is a multiple of 32. The interface is promiscuous for as long as the process lives.
- * False comes with an errno. */
+/* `count` is a power of two, at least 32. The interface is promiscuous for as long as the process
+ * lives. False comes with an errno. */
 FRL_MUST_CHECK bool ring_open(ring *r, int interface_index, frl_port port, ring_share share,
                               size_t count);
 
