@@ -12,7 +12,7 @@
 #define LOOK_INTERVAL FRL_MILLISECOND
 #define LONGEST_SLEEP FRL_SECOND
 /* With the longest sleep, this bounds how long libcrypto has a key that the engine has wiped. */
-#define FORGET_INTERVAL FRL_SECOND
+#define CHORE_INTERVAL FRL_SECOND
 
 /* A ring is first in, first out, so bulk must not pile up in one that holds cyclic frames. Plant
  * frames cost next to nothing to take in, and their ring is emptied into the engine's queues on
@@ -149,6 +149,32 @@ static bool frames_wait(const forwarder *f)
     return waiting && f->gateway;
 }
 
+static bool awaits_room(const forwarder *f)
+{
+    bool awaiting = false;
+    for (size_t i = 0; i < PORTS; i++) {
+        awaiting |= f->senders[i].urgent.awaits_room || f->senders[i].bulk.awaits_room;
+    }
+    return awaiting;
+}
+
+/* A frame that comes only after the thread has lost its core for longer than the span is a miss. */
+static void spin_for_frame(forwarder *f, frl_time next_work)
+{
+    if (awaits_room(f) || !spin_is_due(&f->spin)) {
+        return;
+    }
+    const frl_time end = frl_earlier(forwarder_clock() + SPIN_SPAN, next_work);
+    for (bool found = false; !found;) {
+        found = frames_wait(f);
+        if (forwarder_clock() >= end) {
+            spin_report(&f->spin, false);
+            return;
+        }
+    }
+    spin_report(&f->spin, true);
+}
+
 static void watch_lane(const forwarder *f, const send_lane *lane)
 {
     if (lane->awaits_room) {
@@ -177,22 +203,27 @@ static bool wait_until(forwarder *f, frl_time time, frl_time now)
            (!(news.ready & 1U << WATCH_KEEPER) || hear_keeper(f));
 }
 
-/* It does not spin before it sleeps. Where cores are shared, that keeps the next receiver of the
- * frame from running, and forfeits the scheduler's favour for a thread that has slept. */
 void forwarder_run(forwarder *f)
 {
     frl_time looked_at = 0;
-    frl_time forget_at = 0;
+    frl_time chores_at = 0;
+    bool may_spin = false;
     for (bool looked = false;;) {
         const frl_time now = forwarder_clock();
         looked_at = looked ? now : looked_at;
+        const bool had_frames = frames_wait(f);
         const frl_time next = frl_earlier(take_turn(f, now), now + LONGEST_SLEEP);
-        if (now >= forget_at) {
+        if (now >= chores_at) {
             libcrypto_forget();
-            forget_at = now + FORGET_INTERVAL;
+            /* A real-time spin would starve key agreement, and the kernel would throttle it. */
+            may_spin = !thread_is_real_time();
+            chores_at = now + CHORE_INTERVAL;
         }
         for (size_t i = 0; i < RINGS; i++) {
             ring_warm(&f->rings[i]);
+        }
+        if (may_spin && had_frames && next > now && !frames_wait(f)) {
+            spin_for_frame(f, next);
         }
         const bool busy = next <= now || frames_wait(f);
         looked = !busy || now >= looked_at + LOOK_INTERVAL;

@@ -6,6 +6,7 @@
 #include "gateway/linux/messages.h"
 #include "gateway/linux/ring.h"
 #include "gateway/linux/sender.h"
+#include "gateway/linux/spin.h"
 #include "gateway/linux/waiter.h"
 
 enum {
@@ -23,6 +24,7 @@ struct forwarder {
     sender senders[PORTS];
     jobs jobs;
     waiter waiter;
+    spin spin;
     _Atomic(port_link) links[PORTS];
     int wake;
     int mail; /* an eventfd, written when a frame has gone into the inbox of the gateway's own IP */

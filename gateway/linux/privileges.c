@@ -61,6 +61,7 @@ bool privileges_confine(void)
         ALLOW(clock_gettime),
         ALLOW(futex),
         ALLOW(sched_yield),
+        ALLOW(sched_getscheduler),
         ALLOW(brk),
         ALLOW(mmap),
         ALLOW(mremap),

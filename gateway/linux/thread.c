@@ -48,6 +48,12 @@ void thread_hasten(void)
     set_slice(SHORTEST_SLICE);
 }
 
+bool thread_is_real_time(void)
+{
+    const int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
+    return policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE;
+}
+
 /* Linux applies these calls to the calling thread alone. A SCHED_BATCH thread does not preempt
  * another on waking, and has left any real-time class that the daemon was started in. */
 static void *begin(void *argument)

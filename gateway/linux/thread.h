@@ -14,6 +14,9 @@ FRL_MUST_CHECK bool thread_start(void (*run)(void *context), void *context);
  * Linux heeds that from 6.12. A real-time thread stays as it is. */
 void thread_hasten(void);
 
+/* Of the calling thread. `chrt` can change that at any time. */
+bool thread_is_real_time(void);
+
 /* sem_wait(), to the end. */
 void thread_wait(sem_t *semaphore);
 

@@ -1,4 +1,5 @@
 # The benchmark of a Linux pair beside fastd (measure.py), and the program that makes its traffic.
+# Also the daemon's policy for spinning, as a library for test_spin.py.
 
 TRAFFIC_FLAGS := -std=c11 -D_GNU_SOURCE $(DAEMON_WARNINGS)
 
@@ -6,8 +7,12 @@ $(DAEMON_BUILD)/traffic: tests/linux/traffic.c tests/linux/build.mk
 	mkdir -p $(@D)
 	$(CC) $(TRAFFIC_FLAGS) -O2 $< -o $@
 
+$(DAEMON_BUILD)/spin.so: gateway/linux/spin.c gateway/linux/spin.h tests/linux/build.mk
+	mkdir -p $(@D)
+	$(CC) $(TRAFFIC_FLAGS) -I. -shared -fPIC $< -o $@
+
 .PHONY: bench-linux traffic-tidy
-test test-full: $(DAEMON_BUILD)/traffic
+test test-full: $(DAEMON_BUILD)/traffic $(DAEMON_BUILD)/spin.so
 bench-linux: daemon $(DAEMON_BUILD)/traffic
 	$(PYTHON) -m tests.linux.measure $(MEASURE_ARGS)
 

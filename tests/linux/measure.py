@@ -30,7 +30,7 @@ class Samples:
 
     def __init__(self):
         self.trips = defaultdict(list)  # microseconds, by cycle
-        self.load = []  # each gateway's share of a core, at one round trip a cycle
+        self.load = defaultdict(list)  # each gateway's share of a core, by cycle
         self.floods = defaultdict(list)  # frames/s and each gateway's µs a frame, by window
 
     def take_trips(self, contender, size, count, cycle):
@@ -38,9 +38,8 @@ class Samples:
         trips = contender.ask("trips", size, count, cycle)
         assert -1 not in trips, f"{contender.name} lost a frame with no other under way"
         self.trips[cycle] += [trip / 1000 for trip in trips]
-        if cycle:
-            cpu = contender.cpu_nanoseconds() - cpu
-            self.load.append(cpu / 2 / (time.monotonic_ns() - start))
+        cpu = contender.cpu_nanoseconds() - cpu
+        self.load[cycle].append(cpu / 2 / (time.monotonic_ns() - start))
 
     def take_flood(self, contender, size, span_us, window):
         cpu = contender.cpu_nanoseconds()
@@ -53,14 +52,18 @@ class Samples:
         """In the order of COLUMNS."""
         medians = ([median(x) for x in zip(*runs, strict=True)] for runs in self.floods.values())
         rate, cpu = max(medians)
-        trips = [sorted(self.trips[cycle]) for cycle in (0, CYCLE_US)]
-        percentiles = [each[len(each) * n // 100] for each in trips for n in (50, 99)]
-        return [*percentiles, 100 * median(self.load), rate, cpu]
+        figures = []
+        for cycle in (0, CYCLE_US):
+            trips = sorted(self.trips[cycle])
+            figures += [trips[len(trips) * percent // 100] for percent in (50, 99)]
+            figures.append(100 * median(self.load[cycle]))
+        return [*figures, rate, cpu]
 
 
 COLUMNS = {
     "Round trip, p50": ".1f",
     "p99": ".1f",
+    "% of a core": ".1f",
     "At 1 ms, p50": ".1f",
     "At 1 ms, p99": ".1f",
     "At 1 ms, % of a core": ".1f",
