@@ -12,10 +12,11 @@ FIRMWARE_OBJECTS += $(patsubst %,$(FIRMWARE_OBJ)/%.o, \
 $(FIRMWARE_OBJ)/%.o: %.S $(FIRMWARE_RULES)
 	$(call firmware_compile,$(WARNINGS))
 
-# LibTomCrypt's ECDH needs 5.2 KB of heap and 4.4 KB of stack, and the tuned one 1.6 KB of stack.
-BACKEND_SIZED := $(addprefix $(FIRMWARE_OBJ)/firmware/app/,heap.o tasks.o)
+# LibTomCrypt's ECDH needs a heap, and the tuned one does not.
+BACKEND_CPPFLAGS := -DFRL_LIBTOMCRYPT_ECDH=$(if $(filter tuned,$(BACKEND)),0,1)
+BACKEND_SIZED := $(FIRMWARE_OBJ)/firmware/app/heap.o
 $(BACKEND_SIZED): $(FIRMWARE_BUILD)/backend
-$(BACKEND_SIZED): FIRMWARE_CPPFLAGS += -DFRL_LIBTOMCRYPT_ECDH=$(if $(filter tuned,$(BACKEND)),0,1)
+$(BACKEND_SIZED): FIRMWARE_CPPFLAGS += $(BACKEND_CPPFLAGS)
 
 # The file is rewritten, and the images are linked again, only when the back end has changed.
 $(FIRMWARE_BUILD)/backend: FORCE

@@ -73,10 +73,18 @@ $(FIRMWARE_BUILD)/tables/%.c: FORCE
 
 .PRECIOUS: $(FIRMWARE_BUILD)/tables/%.c $(FIRMWARE_OBJ)/protocol/tables/%.o
 $(FIRMWARE_BUILD)/ferrule.elf: $(FIRMWARE_OBJECTS)
+STACKS = $(PYTHON) -m ferrule.stacks --cross $(CROSS)
+firmware_link = $(CROSS)gcc $(FIRMWARE_CPU) -nostartfiles $(1) -T firmware/chip/stm32h753.ld \
+    -Wl,--gc-sections,--fatal-warnings,-Map=$(@:.elf=.map) $(filter %.o,$^) -o $@
+
+# The first link gives the code, from which the stacks are sized for the second. NAME.stacks then
+# has each stack's worst case, its size and its deepest calls.
 $(FIRMWARE_BUILD)/%.elf: $(FIRMWARE_OBJECTS) $(FIRMWARE_OBJ)/protocol/tables/%.o \
-        firmware/chip/stm32h753.ld $(FIRMWARE_BUILD)/backend
-	$(CROSS)gcc $(FIRMWARE_CPU) -nostartfiles -T firmware/chip/stm32h753.ld \
-	    -Wl,--gc-sections,--fatal-warnings,-Map=$(@:.elf=.map) $(filter %.o,$^) -o $@
+        firmware/chip/stm32h753.ld $(FIRMWARE_BUILD)/backend firmware/stacks.toml \
+        $(wildcard host-tools/ferrule/stacks/*.py)
+	$(call firmware_link)
+	sizes=$$($(STACKS) size $@) && $(call firmware_link,$$(printf ' -Wl,%s' $$sizes))
+	$(STACKS) check $@ >$(@:.elf=.stacks)
 
 $(FIRMWARE_BUILD)/ferrule.bin: $(FIRMWARE_BUILD)/ferrule.elf
 	$(CROSS)objcopy -O binary $< $@
@@ -91,6 +99,7 @@ FIRMWARE_TIDY_FLAGS = --target=arm-none-eabi $(FIRMWARE_CPU) -std=c11 -idirafter
     $(WARNINGS)
 
 firmware-tidy:
-	clang-tidy --quiet $(FIRMWARE_SRC) -- $(FIRMWARE_TIDY_FLAGS) $(FIRMWARE_CPPFLAGS)
+	clang-tidy --quiet $(FIRMWARE_SRC) -- $(FIRMWARE_TIDY_FLAGS) $(FIRMWARE_CPPFLAGS) \
+	    $(BACKEND_CPPFLAGS)
 
 -include $(FIRMWARE_OBJECTS:.o=.d) $(wildcard $(FIRMWARE_OBJ)/protocol/tables/*.d)

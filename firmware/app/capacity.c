@@ -2,6 +2,7 @@
  * are upper bounds on what frl_gateway_size() adds up, and a test holds them to it. */
 #include "firmware/app/capacity.h"
 
+#include "firmware/chip/memory.h"
 #include "firmware/drivers/flash.h"
 #include "gateway/layout.h"
 #include "gateway/manage/slots.h"
@@ -9,13 +10,23 @@
 enum {
     ALIGNMENT_LOSS = 64,
     STATION_COST = sizeof(frl_station) + sizeof(uint16_t),
+    FIXED_COST = sizeof(frl_gateway) + 3 * FRL_URGENT_QUEUE_SIZE + FRL_NETWORK_BULK_QUEUE_SIZE +
+                 FRL_PLANT_BULK_QUEUE_SIZE + FRL_HANDSHAKE_QUEUE_BASE +
+                 FRL_REASSEMBLIES * sizeof(frl_reassembly_buffer) +
+                 FRL_LEARNED_STATIONS * STATION_COST + ALIGNMENT_LOSS,
+    PEER_COST = sizeof(frl_peer) + 3 * sizeof(uint16_t) + FRL_HANDSHAKE_QUEUE_PER_PEER,
+    MODE_CONTEXT = 40, /* which is all that a key for the CRYP unit takes */
+    RESERVED = FIXED_COST + FRL_RESERVED_PEERS * (PEER_COST + FRL_LINK_CONTEXTS * MODE_CONTEXT),
 };
+
+/* The linker script puts frl_arena here. */
+__attribute__((used)) static uint8_t reserved[RESERVED] FRL_SECTION("arena");
 
 /* Append only. All but the version and the count of contexts are bytes. */
 const struct {
     uint32_t version;
     uint32_t slot_max; /* a flash slot's contents */
-    uint32_t arena;
+    uint32_t arena;    /* the most that it can grow to */
     uint32_t fixed;
     uint32_t per_peer;
     uint32_t per_rule;
@@ -23,18 +34,17 @@ const struct {
     uint32_t contexts_per_peer; /* each as large as the largest of the peer's suites */
     uint32_t mode_context;      /* a suite's context, beyond its cipher's and its MAC's */
     uint32_t per_next_key;
+    uint32_t arena_reserved; /* what the image's size includes of it */
 } frl_capacity = {
     .version = 1,
     .slot_max = FRL_SECTOR_SIZE - FRL_SLOT_NOTES_SIZE,
     .arena = FRL_ARENA_SIZE,
-    .fixed = sizeof(frl_gateway) + 3 * FRL_URGENT_QUEUE_SIZE + FRL_NETWORK_BULK_QUEUE_SIZE +
-             FRL_PLANT_BULK_QUEUE_SIZE + FRL_HANDSHAKE_QUEUE_BASE +
-             FRL_REASSEMBLIES * sizeof(frl_reassembly_buffer) +
-             FRL_LEARNED_STATIONS * STATION_COST + ALIGNMENT_LOSS,
-    .per_peer = sizeof(frl_peer) + 3 * sizeof(uint16_t) + FRL_HANDSHAKE_QUEUE_PER_PEER,
+    .fixed = FIXED_COST,
+    .per_peer = PEER_COST,
     .per_rule = sizeof(frl_rule),
     .per_pinned_station = STATION_COST,
-    .contexts_per_peer = 4,
-    .mode_context = 40,
+    .contexts_per_peer = FRL_LINK_CONTEXTS,
+    .mode_context = MODE_CONTEXT,
     .per_next_key = sizeof(frl_other_key),
+    .arena_reserved = RESERVED,
 };

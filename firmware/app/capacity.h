@@ -2,8 +2,15 @@
 #ifndef FRL_CAPACITY_H
 #define FRL_CAPACITY_H
 
+#include "protocol/base.h"
+
+/* The image's section holds a hub of FRL_RESERVED_PEERS with `aes128-gcm`. A larger configuration
+ * goes on past its end, into SRAM that nothing else uses, up to FRL_ARENA_SIZE. */
+extern uint32_t frl_arena[];
+
 enum {
     FRL_ARENA_SIZE = 131 * 1024,
+    FRL_RESERVED_PEERS = 32,
     FRL_URGENT_QUEUE_SIZE = 4 * 1024,
     FRL_NETWORK_BULK_QUEUE_SIZE = 5 * 1024, /* that port sends faster than SPI can fill this */
     FRL_PLANT_BULK_QUEUE_SIZE = 24 * 1024,  /* the DCP answers of 160 devices */

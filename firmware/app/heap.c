@@ -5,6 +5,7 @@
  */
 #include "firmware/app/heap.h"
 
+#include "firmware/app/capacity.h"
 #include "firmware/chip/memory.h"
 
 #include <stdlib.h>
@@ -20,7 +21,12 @@ enum {
     UNITS = FRL_HEAP_SIZE / sizeof(header)
 };
 
+#if FRL_LIBTOMCRYPT_ECDH
 static header heap[UNITS] FRL_SECTION("heap");
+#else
+static header *const heap = (header *)frl_arena;
+#endif
+static bool closed;
 static size_t top; /* no block lies at or above this unit */
 static size_t peak;
 
@@ -56,7 +62,7 @@ static size_t find(size_t units)
 
 static void *allocate(size_t size)
 {
-    if (size > FRL_HEAP_SIZE) {
+    if (closed || size > FRL_HEAP_SIZE) {
         return NULL;
     }
     size_t units = 1 + (size + sizeof(header) - 1) / sizeof(header);
@@ -114,6 +120,11 @@ void *realloc(void *memory, size_t size)
 void free(void *memory)
 {
     release(memory);
+}
+
+void frl_heap_leave_arena(void)
+{
+    closed = (void *)heap == frl_arena;
 }
 
 size_t frl_heap_peak(void)

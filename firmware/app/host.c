@@ -2,16 +2,15 @@
 
 #include "firmware/app/capacity.h"
 #include "firmware/app/forwarding.h"
+#include "firmware/app/heap.h"
 #include "firmware/app/tasks.h"
 #include "firmware/chip/fault.h"
-#include "firmware/chip/memory.h"
 #include "firmware/drivers/print.h"
 #include "firmware/drivers/rng.h"
 #include "gateway/engine.h"
 
 #include <arch/cc.h>
 
-static uint32_t arena[FRL_ARENA_SIZE / sizeof(uint32_t)] FRL_SECTION("arena");
 static size_t arena_used;
 
 typedef struct {
@@ -44,7 +43,7 @@ static void load_in_place(frl_gateway *gateway, frl_time now, void *argument)
         .stations = FRL_LEARNED_STATIONS,
         .previous = gateway,
     };
-    load->error = frl_setup_load(&gateway, arena, sizeof arena, load->setup, &platform);
+    load->error = frl_setup_load(&gateway, frl_arena, FRL_ARENA_SIZE, load->setup, &platform);
     if (load->error == FRL_OK) {
         arena_used = gateway->memory_used;
         frl_forwarding_use(gateway, load->setup->config.follow_link);
@@ -54,6 +53,7 @@ static void load_in_place(frl_gateway *gateway, frl_time now, void *argument)
 static const char *load(void *context, const frl_setup *setup)
 {
     (void)context;
+    frl_heap_leave_arena();
     loading load = {.setup = setup};
     frl_forwarding_visit_between_frames(load_in_place, &load);
     return load.error == FRL_OK ? NULL : frl_error_text(load.error);

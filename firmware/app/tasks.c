@@ -1,7 +1,7 @@
 #include "firmware/app/tasks.h"
 
 #include "firmware/chip/cpu.h"
-#include "firmware/chip/memory.h"
+#include "firmware/chip/stacks.h"
 #include "firmware/drivers/watchdog.h"
 
 enum {
@@ -11,20 +11,11 @@ enum {
 
 _Static_assert(FRL_TASK_COUNT == configMAX_PRIORITIES, "one priority for each task");
 
-static StackType_t idle_stack[configMINIMAL_STACK_SIZE] FRL_SECTION("stacks");
-static StackType_t console_stack[288] FRL_SECTION("stacks");
-static StackType_t service_stack[1792] FRL_SECTION("stacks");
-static StackType_t forwarding_stack[768] FRL_SECTION("stacks");
-
-static const struct {
-    const char *name;
-    StackType_t *stack;
-    size_t stack_size;
-} plans[FRL_TASK_COUNT] = {
-    [FRL_TASK_IDLE] = {"idle", idle_stack, sizeof idle_stack},
-    [FRL_TASK_CONSOLE] = {"console", console_stack, sizeof console_stack},
-    [FRL_TASK_SERVICE] = {"service", service_stack, sizeof service_stack},
-    [FRL_TASK_FORWARDING] = {"forwarding", forwarding_stack, sizeof forwarding_stack},
+static const frl_stack *const stacks[FRL_TASK_COUNT] = {
+    [FRL_TASK_IDLE] = &frl_stacks[FRL_STACK_IDLE],
+    [FRL_TASK_CONSOLE] = &frl_stacks[FRL_STACK_CONSOLE],
+    [FRL_TASK_SERVICE] = &frl_stacks[FRL_STACK_SERVICE],
+    [FRL_TASK_FORWARDING] = &frl_stacks[FRL_STACK_FORWARDING],
 };
 
 static struct {
@@ -35,8 +26,9 @@ static struct {
 
 void frl_task_start(frl_task task, void (*run)(void *unused))
 {
-    (void)xTaskCreateStatic(run, plans[task].name, plans[task].stack_size / sizeof(StackType_t),
-                            NULL, task, plans[task].stack, &tasks[task].control);
+    (void)xTaskCreateStatic(run, stacks[task]->name,
+                            frl_stack_size(stacks[task]) / sizeof(StackType_t), NULL, task,
+                            stacks[task]->bottom, &tasks[task].control);
 }
 
 void frl_task_alive(frl_task task)
@@ -68,8 +60,8 @@ bool frl_task_stack(frl_task task, frl_stack_use *use)
     if (handle == NULL) {
         return false;
     }
-    use->name = plans[task].name;
-    use->size = plans[task].stack_size;
+    use->name = stacks[task]->name;
+    use->size = frl_stack_size(stacks[task]);
     use->used = use->size - uxTaskGetStackHighWaterMark(handle) * sizeof(StackType_t);
     return true;
 }
@@ -82,7 +74,7 @@ void vApplicationTickHook(void)
     for (size_t task = uxTaskPriorityGetFromISR(NULL); task < FRL_TASK_COUNT && !hung; task++) {
         if (tasks[task].handle != NULL && ++tasks[task].silent_ms > PATIENCE_MS) {
             hung = true;
-            frl_fault_note("the %s task hangs", plans[task].name);
+            frl_fault_note("the %s task hangs", stacks[task]->name);
         }
     }
     if (!hung && ticks++ % FEED_MS == 0) {
@@ -96,16 +88,10 @@ void vApplicationIdleHook(void)
     __WFI();
 }
 
-void vApplicationStackOverflowHook(TaskHandle_t task, char *name)
-{
-    (void)task;
-    frl_fatal("the stack of the %s task has overflowed", name);
-}
-
 void vApplicationGetIdleTaskMemory(StaticTask_t **control, StackType_t **stack,
                                    configSTACK_DEPTH_TYPE *words)
 {
     *control = &tasks[FRL_TASK_IDLE].control;
-    *stack = idle_stack;
-    *words = configMINIMAL_STACK_SIZE;
+    *stack = stacks[FRL_TASK_IDLE]->bottom;
+    *words = frl_stack_size(stacks[FRL_TASK_IDLE]) / sizeof(StackType_t);
 }

@@ -2,14 +2,14 @@
 
 #include "firmware/chip/cpu.h"
 #include "firmware/chip/memory.h"
+#include "firmware/chip/stacks.h"
 #include "firmware/drivers/print.h"
 #include "firmware/drivers/uart.h"
 #include "gateway/crc32.h"
 #include "gateway/manage/text.h"
 
 enum {
-    STACKED_PC = 6, /* the word of an exception frame */
-    TEXT_WORDS = 18,
+    TEXT_WORDS = 18
 };
 
 typedef struct {
@@ -104,18 +104,41 @@ frl_last_run frl_fault_last_run(void)
     return (frl_last_run){reset_cause, valid ? (const char *)recalled.text : NULL};
 }
 
-__attribute__((used)) static void report(const uint32_t *frame)
+__attribute__((used)) static void report(uintptr_t frame, uint32_t pc)
 {
-    frl_fatal("exception %u at %08x, CFSR %08x", (unsigned)__get_IPSR(),
-              (unsigned)frame[STACKED_PC], (unsigned)SCB->CFSR);
+    const frl_stack *overflowed = frl_stack_guarded_at(frame);
+    if (overflowed == NULL && (SCB->CFSR & SCB_CFSR_MMARVALID_Msk)) {
+        overflowed = frl_stack_guarded_at(SCB->MMFAR);
+    }
+    if (overflowed == &frl_stacks[FRL_STACK_INTERRUPTS]) {
+        frl_fatal("the stack of the interrupts has overflowed");
+    }
+    if (overflowed != NULL) {
+        frl_fatal("the stack of the %s task has overflowed", overflowed->name);
+    }
+    frl_fatal("exception %u at %08x, CFSR %08x", (unsigned)__get_IPSR(), (unsigned)pc,
+              (unsigned)SCB->CFSR);
 }
 
-/* Bit 2 of EXC_RETURN tells which stack holds the frame. */
+/* Bit 2 of EXC_RETURN tells which stack holds the frame, whose seventh word is the PC. That is not
+ * read if CFSR's MSTKERR or STKERR says that it could not be written. The handlers' stack may be
+ * full, and nothing returns to what is on it, so the report starts at its top. */
 __attribute__((naked)) void frl_fault_handler(void)
 {
     __asm__("tst lr, #4\n"
             "ite eq\n"
             "mrseq r0, msp\n"
             "mrsne r0, psp\n"
-            "b report");
+            "ldr r2, =0xE000ED28\n"
+            "ldr r2, [r2]\n"
+            "movs r1, #0\n"
+            "tst r2, #0x10\n"
+            "it eq\n"
+            "tsteq r2, #0x1000\n"
+            "it eq\n"
+            "ldreq r1, [r0, #24]\n"
+            "ldr r2, =frl_interrupt_stack_top\n"
+            "msr msp, r2\n"
+            "b report\n"
+            ".ltorg");
 }

@@ -3,6 +3,7 @@
 #include "firmware/chip/clocks.h"
 #include "firmware/chip/cpu.h"
 #include "firmware/chip/fault.h"
+#include "firmware/chip/stacks.h"
 
 #include <string.h>
 
@@ -10,7 +11,6 @@
 extern uint8_t frl_bank1[], frl_slots_flash[], frl_dtcm[];
 extern uint8_t frl_data[], frl_data_image[], frl_data_size[];
 extern uint32_t frl_sram[], frl_sram_size[];
-extern uint32_t frl_interrupt_stack[], frl_interrupt_stack_words[];
 
 /* Memory types as TEX, C and B (ARMv7-M, B3.5.9). */
 #define STRONGLY_ORDERED 0U
@@ -42,6 +42,11 @@ static void protect(void)
     set_region(6, TIM2_BASE, ARM_MPU_REGION_SIZE_512MB, WRITE | DEVICE);
     /* The pins are on another bus than SPI4. Unbuffered writes keep chip select ahead of data. */
     set_region(7, EXTI_BASE, ARM_MPU_REGION_SIZE_1MB, WRITE | STRONGLY_ORDERED);
+    _Static_assert(FRL_STACK_GUARD_SIZE == 2 << ARM_MPU_REGION_SIZE_8KB, "the size of a guard");
+    for (size_t i = 0; i < FRL_STACK_COUNT; i++) {
+        set_region(8 + i, frl_stack_guard(&frl_stacks[i]), ARM_MPU_REGION_SIZE_8KB,
+                   NO_ACCESS | STRONGLY_ORDERED);
+    }
     ARM_MPU_Enable(MPU_CTRL_HFNMIENA_Msk);
     __DSB();
     __ISB();
@@ -79,13 +84,14 @@ void frl_memory_start(void)
 
 size_t frl_interrupt_stack_size(void)
 {
-    return (size_t)frl_interrupt_stack_words * sizeof(uint32_t);
+    return frl_stack_size(&frl_stacks[FRL_STACK_INTERRUPTS]);
 }
 
 size_t frl_interrupt_stack_used(void)
 {
     size_t used = frl_interrupt_stack_size();
-    for (const uint32_t *word = frl_interrupt_stack; used > 0 && *word == 0; word++) {
+    const uint32_t *word = frl_stacks[FRL_STACK_INTERRUPTS].bottom;
+    for (; used > 0 && *word == 0; word++) {
         used -= sizeof *word;
     }
     return used;

@@ -20,7 +20,14 @@ frl_dtcm = ORIGIN(DTCM);
 frl_dtcm_end = ORIGIN(DTCM) + LENGTH(DTCM);
 frl_sram = ORIGIN(SRAM1);
 frl_sram_size = LENGTH(SRAM1) + LENGTH(SRAM1_2);
-frl_interrupt_stack_words = 256;
+frl_stack_guard_size = 8K;
+
+/* The build links twice. It measures the first image, and sets these for the second. */
+PROVIDE(frl_interrupts_stack_size = 8);
+PROVIDE(frl_idle_stack_size = 8);
+PROVIDE(frl_service_stack_size = 8);
+PROVIDE(frl_console_stack_size = 8);
+PROVIDE(frl_forwarding_stack_size = 8);
 
 SECTIONS
 {
@@ -33,17 +40,14 @@ SECTIONS
     .text.lwip : { */objects/lwip/*(.text* .rodata*) } > BANK_1
     .text.libc : { *(.text* .rodata*) . = ALIGN(8); } > BANK_1
 
-    /* The interrupt stack is lowest, so that its overflow leaves the RAM and faults. */
-    .bss.stacks (NOLOAD) : {
-        frl_interrupt_stack = .;
-        . += 4 * frl_interrupt_stack_words;
-        frl_interrupt_stack_top = .;
-        *(.bss.frl.stacks)
+    /* The interrupt stack is lowest, so that its guard lies outside the RAM. */
+    .interrupts.stacks (NOLOAD) : {
+        frl_interrupt_stack = .; . += frl_interrupts_stack_size; frl_interrupt_stack_top = .;
     } > DTCM
     .bss.heap (NOLOAD) : { *(.bss.frl.heap) } > DTCM
     .bss.dma (NOLOAD) : { *(.bss.frl.dma) } > SRAM1
     .bss.fault (NOLOAD) : { *(.bss.frl.fault) } > SRAM1
-    .bss.arena (NOLOAD) : { *(.bss.frl.arena) } > SRAM1_2
+    .bss.arena (NOLOAD) : { frl_arena = .; KEEP(*(.bss.frl.arena)) } > SRAM1_2 /* and on, if need be */
     .bss.firmware (NOLOAD) : { */objects/firmware/*(.bss*) } > DTCM
     .bss.gateway (NOLOAD) : { */objects/gateway/*(.bss*) } > DTCM
     .bss.lwip (NOLOAD) : { */objects/lwip/*(.bss*) } > DTCM
@@ -56,6 +60,20 @@ SECTIONS
     frl_data = ADDR(.data.firmware);
     frl_data_image = LOADADDR(.data.firmware);
     frl_data_size = SIZEOF(.data.firmware);
+
+    /* Each task's stack lies above a gap, which is its guard. */
+    .idle.stacks ALIGN(frl_stack_guard_size) + frl_stack_guard_size (NOLOAD) : {
+        frl_idle_stack = .; . += frl_idle_stack_size; frl_idle_stack_top = .;
+    } > DTCM
+    .service.stacks ALIGN(frl_stack_guard_size) + frl_stack_guard_size (NOLOAD) : {
+        frl_service_stack = .; . += frl_service_stack_size; frl_service_stack_top = .;
+    } > DTCM
+    .console.stacks ALIGN(frl_stack_guard_size) + frl_stack_guard_size (NOLOAD) : {
+        frl_console_stack = .; . += frl_console_stack_size; frl_console_stack_top = .;
+    } > DTCM
+    .forwarding.stacks ALIGN(frl_stack_guard_size) + frl_stack_guard_size (NOLOAD) : {
+        frl_forwarding_stack = .; . += frl_forwarding_stack_size; frl_forwarding_stack_top = .;
+    } > DTCM
 
     /DISCARD/ : { *(.ARM.exidx* .ARM.extab*) }
 }

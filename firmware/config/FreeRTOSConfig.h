@@ -16,7 +16,7 @@
 
 #define configUSE_IDLE_HOOK 1
 #define configUSE_TICK_HOOK 1
-#define configCHECK_FOR_STACK_OVERFLOW 2
+#define configCHECK_FOR_STACK_OVERFLOW 0 /* the MPU guards the stacks */
 #define configASSERT(condition) ((condition) ? (void)0 : frl_fatal("kernel assertion failed"))
 
 #define configSUPPORT_STATIC_ALLOCATION 1
