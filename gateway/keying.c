@@ -34,6 +34,21 @@ void frl_keying_attend(frl_gateway *gateway, frl_peer *peer, frl_time now)
     }
 }
 
+/* This and end_step() stay apart from their callers, so that one buffer at a time is on the stack.
+ */
+__attribute__((noinline)) static frl_drop answer(frl_gateway *gateway, frl_peer *peer,
+                                                 const frl_gate_message *message, frl_time now)
+{
+    uint8_t buffer[FRL_GATE_FRAME_MAX];
+    frl_writer out = frl_write(buffer, sizeof buffer);
+    const frl_drop drop =
+        frl_handshake_receive(&peer->handshake, message, &gateway->limits, now, &out);
+    if (!drop) {
+        queue_message(gateway, &out);
+    }
+    return drop;
+}
+
 frl_drop frl_keying_receive(frl_gateway *gateway, const frl_ethernet *frame, frl_time now)
 {
     if (!frl_address_equal(frame->destination, gateway->local.address)) {
@@ -48,11 +63,8 @@ frl_drop frl_keying_receive(frl_gateway *gateway, const frl_ethernet *frame, frl
     if (!peer) {
         return FRL_DROP_HANDSHAKE_STRANGER;
     }
-    uint8_t buffer[FRL_GATE_FRAME_MAX];
-    frl_writer answer = frl_write(buffer, sizeof buffer);
-    drop = frl_handshake_receive(&peer->handshake, &message, &gateway->limits, now, &answer);
+    drop = answer(gateway, peer, &message, now);
     if (!drop) {
-        queue_message(gateway, &answer);
         frl_keying_attend(gateway, peer, now);
     }
     return drop;
@@ -112,14 +124,19 @@ void frl_job_run(frl_job *job)
     frl_agreement_run(&job->agreement);
 }
 
+__attribute__((noinline)) static void end_step(frl_gateway *gateway, frl_peer *peer,
+                                               frl_agreement *agreement, frl_time now)
+{
+    uint8_t buffer[FRL_GATE_FRAME_MAX];
+    frl_writer message = frl_write(buffer, sizeof buffer);
+    frl_engine_drop(gateway, frl_handshake_end_step(&peer->handshake, agreement, now, &message));
+    queue_message(gateway, &message);
+}
+
 void frl_gateway_finish_job(frl_gateway *gateway, frl_job *job, frl_time now)
 {
     frl_peer *peer = job->peer;
-    uint8_t buffer[FRL_GATE_FRAME_MAX];
-    frl_writer message = frl_write(buffer, sizeof buffer);
     job->peer = NULL;
-    frl_engine_drop(gateway,
-                    frl_handshake_end_step(&peer->handshake, &job->agreement, now, &message));
-    queue_message(gateway, &message);
+    end_step(gateway, peer, &job->agreement, now);
     frl_keying_attend(gateway, peer, now);
 }

@@ -186,8 +186,9 @@ static void sort_by_address(frl_gateway *gateway, uint16_t *sorted)
     gateway->peers_by_address = sorted;
 }
 
-/* Keys that were taken over go on with their SCI, so only new peers get a channel number. */
-static void number_channels(frl_gateway *gateway, size_t first_new)
+/* Keys that were taken over go on with their SCI, so only new peers get a channel number. It is
+ * not inlined, so that its table is off the stack during the take-over. */
+__attribute__((noinline)) static void number_channels(frl_gateway *gateway, size_t first_new)
 {
     bool taken[FRL_PEERS_MAX + 1] = {false};
     for (size_t i = 0; i < first_new; i++) {

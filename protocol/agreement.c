@@ -18,8 +18,8 @@ static frl_outcome prepare(frl_agreement *a)
         return FRL_CRYPTO_FAILED;
     }
     const frl_span label = FRL_TEXT("ferrule1 peer gate");
-    frl_gate_key(&secrets->send_gate, label, secrets->static_secret, a->local.public_key,
-                 a->remote.public_key);
+    frl_gate_secret(secrets->send_gate, label, secrets->static_secret, a->local.public_key,
+                    a->remote.public_key);
     frl_gate_key(&secrets->receive_gate, label, secrets->static_secret, a->remote.public_key,
                  a->local.public_key);
     return FRL_AGREED;
@@ -86,9 +86,9 @@ static frl_outcome make_keys(frl_agreement *a, frl_role role, const frl_terms *t
     frl_keys *keys = &a->keys;
     name_channel(&keys->send, a->local.address, a->remote.channel, theirs->receive_an);
     name_channel(&keys->receive, a->remote.address, theirs->channel, a->exchange.receive_an);
-    keys->max_delay = a->local.max_delay;
+    keys->max_delay = (uint32_t)a->local.max_delay;
     keys->heartbeat_interval =
-        frl_earlier(a->local.max_delay, theirs->max_delay_ms * FRL_MILLISECOND) /
+        (uint32_t)frl_earlier(a->local.max_delay, theirs->max_delay_ms * FRL_MILLISECOND) /
         FRL_HEARTBEATS_PER_DELAY;
     frl_role other = role == FRL_INITIATOR ? FRL_RESPONDER : FRL_INITIATOR;
     return key_channel(a, &keys->send, role) && key_channel(a, &keys->receive, other)

@@ -28,8 +28,8 @@ typedef enum {
 /* What follows from the two static keys. */
 typedef struct {
     uint8_t static_secret[FRL_HASH_SIZE];
-    frl_hmac_key send_gate;
-    frl_hmac_key receive_gate;
+    uint8_t send_gate[FRL_HASH_SIZE];
+    frl_hmac_key receive_gate; /* twice the size and half the work, since strangers can cause it */
 } frl_link_secrets;
 
 /* What passes from one step of a handshake to the next. */

@@ -1,31 +1,35 @@
 #include "protocol/anchors.h"
 
+_Static_assert(FRL_MAX_DELAY_MS_MAX < UINT32_MAX / FRL_MILLISECOND, "the oldest must be too old");
+
 void frl_anchors_start(frl_anchors *anchors, frl_time instant)
 {
-    for (size_t i = 0; i < FRL_ANCHORS; i++) {
-        anchors->instant[i] = instant;
-        anchors->pn[i] = 0;
-    }
+    *anchors = (frl_anchors){.newest = instant};
 }
 
 void frl_anchors_add(frl_anchors *anchors, uint32_t pn, frl_time instant)
 {
-    if (pn <= anchors->pn[0] || instant <= anchors->instant[0]) {
+    if (pn <= anchors->pn[0] || instant <= anchors->newest) {
         return;
     }
+    const uint32_t step = (uint32_t)frl_earlier(instant - anchors->newest, UINT32_MAX);
     for (size_t i = FRL_ANCHORS - 1; i > 0; i--) {
-        anchors->instant[i] = anchors->instant[i - 1];
+        const uint32_t before = i > 1 ? anchors->earlier[i - 2] : 0;
+        anchors->earlier[i - 1] = before > UINT32_MAX - step ? UINT32_MAX : before + step;
         anchors->pn[i] = anchors->pn[i - 1];
     }
-    anchors->instant[0] = instant;
+    anchors->newest = instant;
     anchors->pn[0] = pn;
 }
 
 bool frl_anchors_fresh(const frl_anchors *anchors, uint32_t pn, frl_time now, frl_time max_delay)
 {
-    for (size_t i = 0; i < FRL_ANCHORS; i++) {
+    if (anchors->pn[0] <= pn) {
+        return now - anchors->newest <= max_delay;
+    }
+    for (size_t i = 1; i < FRL_ANCHORS; i++) {
         if (anchors->pn[i] <= pn) {
-            return now - anchors->instant[i] <= max_delay;
+            return now - anchors->newest + anchors->earlier[i - 1] <= max_delay;
         }
     }
     return false;

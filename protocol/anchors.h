@@ -6,8 +6,11 @@
 
 /* Newest first, so most frames stop at the first. */
 typedef struct {
-    frl_time instant[FRL_ANCHORS];
+    frl_time newest;
     uint32_t pn[FRL_ANCHORS];
+    /* How much earlier each of the others is. UINT32_MAX stands for any more, which is far beyond
+     * every max_delay. */
+    uint32_t earlier[FRL_ANCHORS - 1];
 } frl_anchors;
 
 void frl_anchors_start(frl_anchors *anchors, frl_time instant);
@@ -21,7 +24,7 @@ FRL_MUST_CHECK bool frl_anchors_fresh(const frl_anchors *anchors, uint32_t pn, f
 
 static inline frl_time frl_anchors_newest(const frl_anchors *anchors)
 {
-    return anchors->instant[0];
+    return anchors->newest;
 }
 
 #endif

@@ -8,18 +8,24 @@ enum {
     HEAD_SIZE = FRL_FRAME_MIN + 4 + FRL_GATE_NONCE_SIZE
 };
 
-void frl_gate_key(frl_hmac_key *key, frl_span label, const uint8_t static_secret[FRL_HASH_SIZE],
-                  const uint8_t *sender_key, const uint8_t *receiver_key)
+void frl_gate_secret(uint8_t secret[FRL_HASH_SIZE], frl_span label,
+                     const uint8_t static_secret[FRL_HASH_SIZE], const uint8_t *sender_key,
+                     const uint8_t *receiver_key)
 {
     uint8_t info[32 + 2 * FRL_PUBLIC_KEY_SIZE];
     frl_writer writer = frl_write(info, sizeof info);
     frl_put(&writer, label.data, label.size);
     frl_put(&writer, sender_key, FRL_PUBLIC_KEY_SIZE);
     frl_put(&writer, receiver_key, FRL_PUBLIC_KEY_SIZE);
-
-    uint8_t secret[FRL_HASH_SIZE];
     frl_hkdf((frl_span){0}, (frl_span){static_secret, FRL_HASH_SIZE}, (frl_span){info, writer.used},
-             secret, sizeof secret);
+             secret, FRL_HASH_SIZE);
+}
+
+void frl_gate_key(frl_hmac_key *key, frl_span label, const uint8_t static_secret[FRL_HASH_SIZE],
+                  const uint8_t *sender_key, const uint8_t *receiver_key)
+{
+    uint8_t secret[FRL_HASH_SIZE];
+    frl_gate_secret(secret, label, static_secret, sender_key, receiver_key);
     frl_hmac_init(key, (frl_span){secret, sizeof secret});
     frl_wipe(secret, sizeof secret);
 }

@@ -37,6 +37,11 @@ typedef struct {
 void frl_gate_key(frl_hmac_key *key, frl_span label, const uint8_t static_secret[FRL_HASH_SIZE],
                   const uint8_t *sender_key, const uint8_t *receiver_key);
 
+/* The same key, as frl_hmac_init() takes it. */
+void frl_gate_secret(uint8_t secret[FRL_HASH_SIZE], frl_span label,
+                     const uint8_t static_secret[FRL_HASH_SIZE], const uint8_t *sender_key,
+                     const uint8_t *receiver_key);
+
 /* For a frame whose type is FRL_ETHERTYPE. */
 FRL_MUST_CHECK frl_drop frl_gate_parse(frl_gate_message *message, const frl_ethernet *ethernet);
 

@@ -22,25 +22,42 @@ typedef struct {
     frl_link_secrets secrets;
 } frl_other_key;
 
+enum {
+    /* Every RESPONSE of ours fits, and so does an INIT that offers one suite. */
+    FRL_MESSAGE_HEAD = FRL_NOISE_OVERHEAD + 8 + 1 + FRL_SUITE_NAME_MAX
+};
+
+/* An frl_exchange between steps. The rest of a longer message lies in the link's spare session,
+ * which the exchange is about to replace anyway. */
+typedef struct {
+    union {
+        frl_noise noise;
+        uint8_t hello_nonce[FRL_GATE_NONCE_SIZE]; /* while a HELLO repeats, Noise has not begun */
+    };
+    uint8_t nonce[FRL_GATE_NONCE_SIZE];
+    uint16_t message_size;
+    uint8_t receive_an;
+    uint8_t message_head[FRL_MESSAGE_HEAD];
+} frl_kept_exchange;
+
 /* It is idle, or waits for a step, or repeats a message; never the last two at once. */
 typedef struct {
-    frl_link *link;
-    frl_step step;
-    frl_repeat repeat;
     frl_time repeating_since;
     frl_time repeat_at;
-    frl_time quiet_until;   /* opens no handshake before then */
+    frl_time quiet_until; /* opens no handshake before then */
+    frl_link *link;
     uint32_t confirmations; /* the link's count when we last looked */
     uint32_t outdated;      /* sessions up to this serial number have terms that we changed since */
     frl_other_key *other;   /* or NULL */
     uint32_t other_until;   /* sessions up to this serial number may be the other key's */
     const char *error;
+    frl_step step;
+    frl_repeat repeat;
     bool has_own_nonce;
     bool has_response; /* `exchange` holds one that may be asked for again */
     uint8_t own_nonce[FRL_GATE_NONCE_SIZE];
-    uint8_t hello_nonce[FRL_GATE_NONCE_SIZE];
     frl_link_secrets secrets;
-    frl_exchange exchange;
+    frl_kept_exchange exchange;
 } frl_handshake;
 
 /* One for all links, since it bounds the processor's time. */

@@ -19,17 +19,17 @@ typedef struct {
     frl_local *local;
     frl_remote remote;
     size_t context_size;
-    frl_session sessions[2];
     frl_session *current; /* has no keys before the first handshake */
     frl_session *spare;
     frl_spare_use spare_use;
+    bool peer_protects; /* by its last heartbeat, however long ago */
+    frl_session sessions[2];
     frl_time current_since;
     frl_time spare_since;
     frl_time heartbeat_at;
     frl_time probe_at; /* the initiator's heartbeat under the next keys */
     uint32_t sessions_started;
     uint32_t sessions_confirmed;
-    bool peer_protects; /* by its last heartbeat, however long ago */
 } frl_link;
 
 /* An authenticated frame. */

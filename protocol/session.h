@@ -18,20 +18,31 @@ typedef struct {
     const frl_suite *suite; /* NULL: no keys */
     frl_channel send;
     frl_channel receive;
-    frl_time max_delay; /* ours, as the peer was told it */
-    frl_time heartbeat_interval;
+    uint32_t max_delay; /* ours, as the peer was told it; both are in microseconds */
+    uint32_t heartbeat_interval;
 } frl_keys;
 
 typedef struct {
     frl_keys keys;
     uint32_t serial; /* differs between the sessions of a link; 0 without keys */
+    /* The rest means nothing without keys, and frl_session_room() lends it out. */
     uint32_t sent_pn;
+    frl_window window;
     uint64_t sent_bytes;
     frl_time born; /* when we sent our Noise message; heartbeats count from here */
     uint64_t peer_clock;
-    frl_window window;
     frl_anchors anchors;
 } frl_session;
+
+enum {
+    FRL_SESSION_ROOM = sizeof(frl_session) - offsetof(frl_session, sent_pn)
+};
+
+/* Bytes that a session without keys has no use for, until it starts. */
+static inline uint8_t *frl_session_room(frl_session *session)
+{
+    return (uint8_t *)session + offsetof(frl_session, sent_pn);
+}
 
 /* A frame to seal. The secure data is `prefix`, which may be empty, and then `data`. */
 typedef struct {

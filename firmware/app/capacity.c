@@ -15,8 +15,9 @@ enum {
                  FRL_REASSEMBLIES * sizeof(frl_reassembly_buffer) +
                  FRL_LEARNED_STATIONS * STATION_COST + ALIGNMENT_LOSS,
     PEER_COST = sizeof(frl_peer) + 3 * sizeof(uint16_t) + FRL_HANDSHAKE_QUEUE_PER_PEER,
-    MODE_CONTEXT = 40, /* which is all that a key for the CRYP unit takes */
-    RESERVED = FIXED_COST + FRL_RESERVED_PEERS * (PEER_COST + FRL_LINK_CONTEXTS * MODE_CONTEXT),
+    CRYP_CONTEXT = 4,
+    AES_128_CONTEXT = (CRYP_CONTEXT + 16 + 7) / 8 * 8,
+    RESERVED = FIXED_COST + FRL_RESERVED_PEERS * (PEER_COST + FRL_LINK_CONTEXTS * AES_128_CONTEXT),
 };
 
 /* The linker script puts frl_arena here. */
@@ -35,6 +36,7 @@ const struct {
     uint32_t mode_context;      /* a suite's context, beyond its cipher's and its MAC's */
     uint32_t per_next_key;
     uint32_t arena_reserved; /* what the image's size includes of it */
+    uint32_t cryp_context;   /* in place of mode_context on that unit: beyond the key's own bytes */
 } frl_capacity = {
     .version = 1,
     .slot_max = FRL_SECTOR_SIZE - FRL_SLOT_NOTES_SIZE,
@@ -44,7 +46,8 @@ const struct {
     .per_rule = sizeof(frl_rule),
     .per_pinned_station = STATION_COST,
     .contexts_per_peer = FRL_LINK_CONTEXTS,
-    .mode_context = MODE_CONTEXT,
+    .mode_context = 40,
     .per_next_key = sizeof(frl_other_key),
     .arena_reserved = RESERVED,
+    .cryp_context = CRYP_CONTEXT,
 };

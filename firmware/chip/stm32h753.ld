@@ -40,10 +40,6 @@ SECTIONS
     .text.lwip : { */objects/lwip/*(.text* .rodata*) } > BANK_1
     .text.libc : { *(.text* .rodata*) . = ALIGN(8); } > BANK_1
 
-    /* The interrupt stack is lowest, so that its guard lies outside the RAM. */
-    .interrupts.stacks (NOLOAD) : {
-        frl_interrupt_stack = .; . += frl_interrupts_stack_size; frl_interrupt_stack_top = .;
-    } > DTCM
     .bss.heap (NOLOAD) : { *(.bss.frl.heap) } > DTCM
     .bss.dma (NOLOAD) : { *(.bss.frl.dma) } > SRAM1
     .bss.fault (NOLOAD) : { *(.bss.frl.fault) } > SRAM1
@@ -61,7 +57,10 @@ SECTIONS
     frl_data_image = LOADADDR(.data.firmware);
     frl_data_size = SIZEOF(.data.firmware);
 
-    /* Each task's stack lies above a gap, which is its guard. */
+    /* Each stack lies above a gap, which is its guard. */
+    .interrupts.stacks ALIGN(frl_stack_guard_size) + frl_stack_guard_size (NOLOAD) : {
+        frl_interrupt_stack = .; . += frl_interrupts_stack_size; frl_interrupt_stack_top = .;
+    } > DTCM
     .idle.stacks ALIGN(frl_stack_guard_size) + frl_stack_guard_size (NOLOAD) : {
         frl_idle_stack = .; . += frl_idle_stack_size; frl_idle_stack_top = .;
     } > DTCM

@@ -29,8 +29,8 @@ typedef enum {
 } phase;
 
 typedef struct {
-    uint32_t words[KEY_WORDS_MAX];
     size_t count;
+    uint32_t words[KEY_WORDS_MAX]; /* a context has room for only `count` */
 } key;
 
 /* One message's way through the unit. After a timeout, the remaining steps do not wait. */
@@ -247,8 +247,7 @@ static bool gmac_crypt(const frl_suite *suite, const void *context, frl_directio
 
 static size_t context_size(const frl_suite *suite)
 {
-    (void)suite;
-    return sizeof(key);
+    return offsetof(key, words) + suite->key_size;
 }
 
 static bool init(const frl_suite *suite, void *context, const uint8_t *bytes)

@@ -24,18 +24,27 @@ class Costs:
     contexts_per_peer: int
     mode_context: int
     per_next_key: int
+    arena_reserved: int
+    cryp_context: int
+
+
+def _aligned(size: int) -> int:
+    return size + -size % 8
 
 
 class Capacity:
     def __init__(self, image: Path) -> None:
         firmware = Firmware(image)
         words = firmware.words("frl_capacity")
-        if words[0] != _VERSION:
+        if words[0] != _VERSION or len(words) < len(fields(Costs)):
             raise Failure(f"{image} is from another release of Ferrule; run `make`")
         self.costs = Costs(*words[: len(fields(Costs))])
         self.contexts = {
-            suite: self.costs.mode_context + sum(size + -size % 8 for size in sizes)
+            suite: self.costs.mode_context + sum(map(_aligned, sizes))
             for suite, sizes in firmware.algorithm_contexts().items()
+        } | {
+            suite: _aligned(self.costs.cryp_context + size)
+            for suite, size in firmware.cryp_key_sizes().items()
         }
         """Bytes for one key, by the suites of the image."""
 

@@ -53,15 +53,21 @@ class Firmware:
         A row points to its name, mode, cipher and MAC, of which the last two start with that size.
         Then come the sizes of the cipher's key and of the key for IVs, which has a context too.
         """
-        table = self._symbol("frl_suites")
-        count = self._word(self._symbol("frl_suite_count").address)
         contexts = {}
-        for row in range(table.address, table.address + table.size, table.size // count):
-            name = self._read(self._word(row), _NAME_SIZE).partition(b"\0")[0].decode()
+        for name, row in self._suite_rows().items():
             cipher, mac, _, iv_key_size = struct.unpack("<IIBB", self._read(row + 8, 10))
             algorithms = (cipher, cipher if iv_key_size else 0, mac)
             contexts[name] = [self._word(address) for address in algorithms if address]
         return contexts
+
+    def cryp_key_sizes(self) -> dict[str, int]:
+        """For each suite that runs on the CRYP unit."""
+        modes = {s.address for s in self.symbols if s.name.startswith("frl_mode_cryp_")}
+        return {
+            name: self._read(row + 16, 1)[0]
+            for name, row in self._suite_rows().items()
+            if self._word(row + 4) in modes
+        }
 
     def words(self, name: str) -> list[int]:
         """A constant of 32-bit integers."""
@@ -79,6 +85,15 @@ class Firmware:
                 f"the firmware was built without {', '.join(missing)}; "
                 f'run make firmware SUITES="{" ".join(built + missing)}"'
             )
+
+    def _suite_rows(self) -> dict[str, int]:
+        table = self._symbol("frl_suites")
+        count = self._word(self._symbol("frl_suite_count").address)
+        rows = range(table.address, table.address + table.size, table.size // count)
+        return {
+            self._read(self._word(row), _NAME_SIZE).partition(b"\0")[0].decode(): row
+            for row in rows
+        }
 
     def _symbol(self, name: str) -> Symbol:
         for symbol in self.symbols:

@@ -21,7 +21,8 @@ class Footprint:
     components: dict[str, Size]
 
 
-def measure(firmware: Firmware) -> Footprint:
+def measure(firmware: Firmware, arena_bytes: int = 0) -> Footprint:
+    """`arena_bytes` is what a configuration takes, which may be more than the arena's section."""
     flash: Counter[str] = Counter()
     ram: Counter[str] = Counter()
     for section in firmware.sections:
@@ -31,6 +32,7 @@ def measure(firmware: Firmware) -> Footprint:
             flash[component] += section.size
         if section.address not in FLASH:
             ram[component] += section.size
+    ram["arena"] = max(ram["arena"], arena_bytes)
     names = sorted(flash | ram, key=lambda name: (-flash[name], -ram[name], name))
     return Footprint(
         flash.total(), ram.total(), {name: Size(flash[name], ram[name]) for name in names}

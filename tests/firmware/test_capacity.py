@@ -65,7 +65,7 @@ def test_32_peers_with_every_rule_and_pinned_stations_boot_without_a_reset():
 
 @pytest.mark.parametrize(
     "many",
-    [hub(48, ["aes128-gcm"], pinned=5, rules=RULES[:40]), hub(8, ["aes128-gcm", TWOFISH])],
+    [hub(56, ["aes128-gcm"], pinned=5, rules=RULES[:40]), hub(8, ["aes128-gcm", TWOFISH])],
     ids=["aes", "twofish"],
 )
 def test_the_prediction_holds_at_the_boundary(many):
@@ -76,6 +76,13 @@ def test_the_prediction_holds_at_the_boundary(many):
     assert shortfall(too_many) == f"the board has room for {count} of these {count + 1} peers"
     assert 0 <= costs.arena_bytes(most) - verdict(most) <= 64 + 160 * min(count, 4)
     assert verdict(too_many) is None
+
+
+def test_what_fitted_the_first_release_still_fits():
+    costs = capacity.Capacity(paths.firmware_image()).costs
+    assert costs.arena - costs.fixed >= 72_376
+    for suite, count in ("aes256-gcm", 36), ("chacha20-poly1305", 36), (TWOFISH, 3):
+        assert shortfall(hub(count, [suite])) is None
 
 
 def test_too_many_pinned_stations_and_a_missing_suite_are_predicted():

@@ -42,13 +42,30 @@ def test_the_watchdog_resets_a_hung_task(task, function):
         lab.run_until(lambda: gateway.boots == 2, "a reset", 3 * SECOND)
         assert gateway.console.count("error: ") == 1
         assert f"error: the {task} task hangs\n" in gateway.console
-        await_line(lab, gateway, "ready a", times=gateway.console.count("ready a") + 1)
+        readies = gateway.console.count("ready a")
+        await_line(lab, gateway, f"the last run ended in a fault: the {task} task hangs\n")
+        await_line(lab, gateway, "ready a", times=readies + 1)
+
+
+def test_nothing_crosses_in_clear_while_a_gateway_hangs_resets_and_recovers():
+    with secured_pair() as lab:
+        a, b = lab.gateways
+        a.hang("frl_gateway_receive")
+        frames = [cyclic_frame(number) for number in range(100)]
+        for number, frame in enumerate(frames):
+            a.send(Port.PLANT, frame, lab.now_ns + number * 20 * MS)
+            a.send(Port.NETWORK, frame, lab.now_ns + number * 20 * MS)
+        lab.run(2 * SECOND)
+        assert a.boots == 2
+        assert b.plant_out[-1].data == frames[-1]
+        assert a.plant_out == []
+        assert not any(frames[0][-32:] in frame.data for frame in a.network_out)
 
 
 @pytest.mark.parametrize(
     "target",
-    [None, 0x2000_8000, 0x3000_0000, 0x0810_0000],
-    ids=["undefined", "dtcm", "dma-memory", "bank-2"],
+    [None, 0x2000_1000, 0x3000_0000, 0x3001_0000, 0x0810_0000],
+    ids=["undefined", "dtcm", "dma-memory", "arena", "bank-2"],
 )
 def test_a_fault_or_a_jump_out_of_bank_1_ends_in_a_reset(target):
     address, _ = symbol("frl_gateway_receive")
@@ -62,7 +79,11 @@ def test_a_fault_or_a_jump_out_of_bank_1_ends_in_a_reset(target):
         await_links(lab)
         gateway.send(Port.PLANT, cyclic_frame(1))
         lab.run(50 * MS)
-        assert re.search(f"error: exception [3-6] at {target or address:08x}", gateway.console)
+        found = re.search(f"error: (exception [3-6] at {target or address:08x}.*)", gateway.console)
+        assert found
+        if target is not None:  # IACCVIOL: the MPU refused, and nothing there was run
+            assert found[1].endswith("CFSR 00000001")
+        await_line(lab, gateway, f"the last run ended in a fault: {found[1]}\n")
         assert gateway.boots == 2
         assert not any(cyclic_frame(1)[20:] in frame.data for frame in gateway.network_out)
 

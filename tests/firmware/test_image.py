@@ -10,6 +10,9 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from ferrule import config, paths
+from ferrule.capacity import Capacity
+from ferrule.elf import Firmware
+from ferrule.footprint import measure
 from ferrule.lab import Board, Lab
 from tests.firmware.rig import (
     assert_both_ways_work,
@@ -21,7 +24,9 @@ from tests.firmware.rig import (
     slot,
 )
 
-LIMIT = 192 * 1024
+FLASH_LIMIT = 128 * 1024
+RAM_LIMIT = 160 * 1024
+SRAM_END = 0x3004_0000
 BANK_1 = range(0x0800_0000, 0x0810_0000)
 
 
@@ -45,8 +50,20 @@ def linked(image, word):
 
 def test_the_default_image_fits():
     flash, ram = footprint(paths.firmware_image())
-    assert flash <= LIMIT
-    assert ram <= LIMIT
+    assert flash <= FLASH_LIMIT
+    assert ram <= RAM_LIMIT
+
+
+def test_the_arena_can_grow_into_free_sram_and_the_footprint_then_counts_it():
+    firmware = Firmware(paths.firmware_image())
+    costs = Capacity(firmware.path).costs
+    (arena,) = [section for section in firmware.sections if section.name == ".bss.arena"]
+    assert arena.size == costs.arena_reserved < costs.arena
+    assert max(section.address for section in firmware.sections) == arena.address
+    assert arena.address + costs.arena <= SRAM_END
+    _, ram = footprint(firmware.path)
+    assert measure(firmware, arena.size - 1).ram == ram
+    assert measure(firmware, arena.size + 1000).ram == ram + 1000
 
 
 def test_flashing_the_image_touches_only_bank_1():

@@ -22,6 +22,7 @@ from tests.firmware.rig import (
     slot,
 )
 
+DTCM, SRAM = (0x2000_0000, 128 * 1024), (0x3000_0000, 256 * 1024)
 FRAMES = [cyclic_frame(1), bulk_frame(300)]
 
 
@@ -47,6 +48,36 @@ def test_a_gateway_with_a_wrong_key_gets_nothing_through(spoil):
         drops = [gateway.status().drops for gateway in lab.gateways]
         assert [each["no_key"] for each in drops] == [len(FRAMES)] * 2
         assert sum(each["handshake_bad_mac"] + each["handshake_failed"] for each in drops) > 0
+
+
+def holds(memory, key):
+    """Any eight bytes of it, as they are or as big-endian words."""
+    swapped = b"".join(key[i : i + 4][::-1] for i in range(0, len(key), 4))
+    starts = range(0, len(key) - 7, 4)
+    return any(form[i : i + 8] in memory for form in (key, swapped) for i in starts)
+
+
+@pytest.mark.parametrize("suite", ["aes128-gcm", "chacha20-poly1305"])
+def test_keys_stay_off_the_stacks_and_leave_the_ram_when_they_retire(suite):
+    with secured_pair(suite, rekey_seconds=1, max_delay_ms=200) as lab:
+        assert_both_ways_work(lab)
+        first = [key.key for key in lab.keys]
+        for gateway in lab.gateways:
+            assert sum(holds(gateway.dump(*SRAM), key) for key in first) == 2
+            assert not any(holds(gateway.dump(*DTCM), key) for key in first)
+
+        lab.run_until(lambda: len(lab.keys) > len(first), "new keys")
+        lab.run(300 * MS)
+        for gateway in lab.gateways:
+            memory = gateway.dump(*DTCM) + gateway.dump(*SRAM)
+            assert [holds(memory, key.key) for key in lab.keys] == [False] * len(first) + [True] * 2
+
+        a, _ = lab.gateways
+        lab.cut_cable()
+        a.reset()
+        lab.run(10 * MS)
+        memory = a.dump(*DTCM) + a.dump(*SRAM)
+        assert not any(holds(memory, key.key) for key in lab.keys)
 
 
 def record(lab, source, destination, frames):

@@ -3,6 +3,7 @@
 import dataclasses
 
 from ferrule import binary, config, footprint, images, suites
+from ferrule.capacity import Capacity
 from ferrule.errors import Failure
 from ferrule.lab import Board, Gateway, Lab, Status
 from ferrule.replay import feed
@@ -23,10 +24,12 @@ class Stm32:
     def __init__(self, suite: str) -> None:
         firmware = images.to_try([suite])
         self._notes = [_EVERY_SUITE] if firmware.has(s.name for s in suites.catalogue()) else []
-        self.footprint = footprint.measure(firmware)
+        pair = config.make_pair([suite])
+        arena_bytes = Capacity(firmware.path).arena_bytes(pair[0].config)
+        self.footprint = footprint.measure(firmware, arena_bytes)
         self._boards = [
             Board(side, firmware.path, [binary.pack_slot(g.key, binary.compile_config(g.config))])
-            for side, g in zip(Side, config.make_pair([suite]), strict=True)
+            for side, g in zip(Side, pair, strict=True)
         ]
 
     def run(self, plan: Plan, progress: Progress) -> Observation:

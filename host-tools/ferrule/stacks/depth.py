@@ -103,7 +103,8 @@ class Analysis:
     def _below(
         self, stack: str, function: Function, callers: tuple[Function, ...], nested: tuple[str, ...]
     ) -> Chain:
-        """`nested` has the callers that may recur, and `callers` those since the last of them."""
+        """`nested` has the callers that the description names, and `callers` those since the last
+        that may recur."""
         key = stack, function, nested
         if key in self._known:
             return self._known[key]
@@ -113,13 +114,17 @@ class Analysis:
             if nested.count(function.name) == self._facts["nesting"][function.name]:
                 return Chain()
             callers, nested = (), (*nested, function.name)
+        never = self._facts["never"]
+        if any(fnmatchcase(function.name, never[name]) for name in nested if name in never):
+            return Chain()
+        if function.name in never:
+            nested += (function.name,)
         if function in callers:
             cycle = (*callers[callers.index(function) :], function)
             raise Failure(f"recursion has no bound: {' > '.join(f.name for f in cycle)}")
         if function.unbounded:
             raise Failure(f"the frame of {function.name} has no bound: {function.unbounded}")
-        never = [to for caller, to in self._facts["never"] if caller == function.name]
-        callees = [f for f in function.callees if not any(fnmatchcase(f.name, p) for p in never)]
+        callees = list(function.callees)
         for address in function.indirect_calls:
             callees += self._through_pointer(stack, address)
         below = _deepest(self._below(stack, f, (*callers, function), nested) for f in callees)
