@@ -261,6 +261,22 @@ TEST(retired_keys_are_wiped)
     network_free(net);
 }
 
+TEST(an_anchor_keeps_its_age_across_any_silence)
+{
+    const frl_time delay = FRL_MAX_DELAY_MS_MAX * FRL_MILLISECOND;
+    const frl_time gaps[] = {delay - 2,  delay - 1,  UINT32_MAX - 1,
+                             UINT32_MAX, 1ULL << 32, 1ULL << 40};
+    for (size_t i = 0; i < FRL_COUNT(gaps); i++) {
+        frl_anchors anchors;
+        frl_anchors_start(&anchors, 0);
+        frl_anchors_add(&anchors, 10, 2);
+        frl_anchors_add(&anchors, 20, 2 + gaps[i]);
+        assert_true(frl_anchors_fresh(&anchors, 20, 2 + gaps[i], delay));
+        assert_int_equal(frl_anchors_fresh(&anchors, 19, 2 + gaps[i], delay), gaps[i] <= delay);
+        assert_int_equal(frl_anchors_fresh(&anchors, 9, 2 + gaps[i], delay), 2 + gaps[i] <= delay);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +291,7 @@ int main(void)
         cmocka_unit_test(mutated_messages_cause_no_job_and_no_delivery),
         cmocka_unit_test(without_random_bytes_no_key_is_agreed_until_they_return),
         cmocka_unit_test(retired_keys_are_wiped),
+        cmocka_unit_test(an_anchor_keeps_its_age_across_any_silence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

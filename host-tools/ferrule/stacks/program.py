@@ -20,6 +20,7 @@ _PUSH = re.compile(rf"(?:push{_CONDITION}|stmdb{_CONDITION} sp!,) \{{(.*)\}}")
 _RESERVE = re.compile(rf"subw?{_CONDITION} sp, (?:sp, )?#(\d+)|str.*\[sp, #-(\d+)\]!")
 _RELEASE = re.compile(rf"addw?{_CONDITION} sp, (?:sp, )?#\d+|ldm\w* sp!, .*")
 _MOVES_SP = re.compile(r"(?!cmp|str|stm|ldm)\w+ sp,.*|\w+ sp!.*|vpush.*|.*\[sp[^]]*\](!|, #-.*)")
+_BUILDS_POINTER = re.compile(r"movt \w+, #20(4[89]|5\d|6[0-3])")  # into bank 1
 _LEAVES = re.compile(r"(b|bl|bx|udf) .*|(pop|ldmia) .*pc\}|ldr pc, .*")
 
 
@@ -110,6 +111,8 @@ def _read(function: Function, body: list[tuple[int, str]]) -> Iterator[int]:
             function.frame += int(reserved[1] or reserved[2])
         elif _INDIRECT.fullmatch(text):
             function.indirect_calls.append(address)
+        elif _BUILDS_POINTER.fullmatch(text):
+            raise Failure(f"{function.name} has a pointer that is stored nowhere: {text}")
         elif _MOVES_SP.fullmatch(text) and not _RELEASE.fullmatch(text):
             function.unbounded = text
 
