@@ -16,7 +16,8 @@ SIZE, POINTER = ctypes.c_size_t, ctypes.c_void_p
 def library(tmp_path):
     """Each test has its own copy, and so an empty heap."""
     renames = [f"-D{name}=heap_{name}" for name in ("malloc", "calloc", "realloc", "free")]
-    sources = ["firmware/app/heap.c", "firmware/drivers/rng_health.c"]
+    (tmp_path / "arena.c").write_text(f"_Alignas(8) char frl_arena[{HEAP_SIZE}];")
+    sources = ["firmware/app/heap.c", "firmware/drivers/rng_health.c", tmp_path / "arena.c"]
     command = ["cc", "-shared", "-fPIC", "-O2", "-I.", *renames, *sources]
     subprocess.run([*command, "-o", tmp_path / "portable.so"], cwd=paths.root(), check=True)
     library = ctypes.CDLL(str(tmp_path / "portable.so"))
@@ -59,6 +60,12 @@ def test_the_heap_keeps_contents_wipes_what_is_freed_and_loses_nothing(library):
     for block in blocks:
         library.heap_free(block)
     assert library.heap_malloc(HEAP_SIZE - 8) is not None
+
+
+def test_the_heap_allocates_nothing_once_it_has_left_the_arena(library):
+    assert library.heap_malloc(1)
+    library.frl_heap_leave_arena()
+    assert library.heap_malloc(1) is None
 
 
 def test_the_heap_refuses_what_cannot_fit(library):
