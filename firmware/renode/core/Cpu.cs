@@ -103,9 +103,19 @@ public sealed class Cpu(IMachine machine, NVIC nvic)
     /// <summary>The instructions executed up to the last <see cref="SyncTime"/>.</summary>
     public ulong Counted => counted;
 
+    /// <summary>Reports each block of code as it begins, with the instructions so far. Nothing runs differently.</summary>
+    public void Trace(bool on) => SetHookAtBlockBegin(on ? TellBlock : null);
+
     protected override void OnResume()
     {
         // The base class would start a thread.
+    }
+
+    private void TellBlock(ulong address, uint size)
+    {
+        var executed = ExecutedInstructions;
+        var time = Clock.Now + (long)(executed - counted) * board.Rcc.CoreCycle;
+        Program.Output.WriteLine($"block {board.Index} {time / Time.Nanosecond} {address} {executed}");
     }
 
     // The MPU never applies to the private peripheral bus (ARMv7-M, B3.5.1), but Renode's does.

@@ -111,6 +111,9 @@ public sealed class Session
             case ["watch", var address, var size]:
                 WatchArgument(board, ulong.Parse(address), int.Parse(size));
                 break;
+            case ["trace", var state]:
+                board.Cpu.Trace(state == "on");
+                break;
             case ["hang", var address]:
                 HangOnce(board, ulong.Parse(address));
                 break;

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Literal
 from ferrule.binary import SLOT_ADDRESSES
 from ferrule.errors import BadInput
 from ferrule.lab.image import Image, load_image
-from ferrule.lab.records import SECOND, SHORTEST_FRAME, Board, Frame, Port, RngFault, TrafficKey
+from ferrule.lab.records import (
+    SECOND,
+    SHORTEST_FRAME,
+    Block,
+    Board,
+    Frame,
+    Port,
+    RngFault,
+    TrafficKey,
+)
 from ferrule.lab.renode import Report
 from ferrule.lab.status import Status, parse_status
 
@@ -31,6 +40,8 @@ class Gateway:
         self.plant_out: list[Frame] = []
         self.network_in: list[Frame] = []
         self.network_out: list[Frame] = []
+        self.blocks: list[Block] = []
+        """The code that ran while trace() was on."""
         self.console = ""
         """All that the firmware has printed, across resets, with plain line ends."""
         self.boots = 0
@@ -89,6 +100,10 @@ class Gateway:
         self._command("instructions")
         self._lab._sync()
         return int(self._value, 16)
+
+    def trace(self, on: bool = True) -> None:
+        """Starts or stops recording `blocks`, which takes no emulated time."""
+        self._command("trace", "on" if on else "off")
 
     def reset(self) -> None:
         """Presses the reset button. Flash keeps its contents."""
@@ -167,6 +182,8 @@ class Gateway:
             case "console":
                 text = self._decoder.decode(bytes.fromhex(report.details))
                 self.console += text.replace("\r", "")
+            case "block":
+                self.blocks.append(Block(report.time_ns, *map(int, report.details.split())))
             case "value":
                 self._value = report.details
             case frames:

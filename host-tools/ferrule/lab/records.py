@@ -66,6 +66,16 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Block:
+    """A run of instructions without a branch, as the core began it."""
+
+    time_ns: int
+    address: int
+    instructions: int
+    """How many the core had run before it."""
+
+
+@dataclass(frozen=True)
 class TrafficKey:
     """A key that a gateway loaded, read from emulated RAM or from a key log."""
 
