@@ -9,6 +9,10 @@ endif
 FIRMWARE_OBJECTS += $(patsubst %,$(FIRMWARE_OBJ)/%.o, \
     $(basename $(call algorithm-sources,$(BACKEND),m7)))
 
+# Only the tuned ChaCha20-Poly1305 can work ahead.
+BACKEND_MODES := $(if $(filter tuned,$(BACKEND)), \
+    --backend chacha20-poly1305=frl_mode_chacha20_poly1305_ahead)
+
 $(FIRMWARE_OBJ)/%.o: %.S $(FIRMWARE_RULES)
 	$(call firmware_compile,$(WARNINGS))
 

@@ -40,7 +40,7 @@ endef
 FIRMWARE_COLD := gateway/manage/% gateway/ip/ip.c gateway/ip/datagrams.c gateway/ip/snmp.c \
     $(addprefix gateway/,config% setup% layout.c take_over.c status.c) \
     $(addprefix protocol/,agreement.c noise.c terms.c hkdf.c traffic_key.c self_test.c) \
-    $(filter-out firmware/app/forwarding.c firmware/app/tasks.c,$(wildcard firmware/app/*.c)) \
+    $(filter-out %/ahead.c %/forwarding.c %/tasks.c,$(wildcard firmware/app/*.c)) \
     $(addprefix firmware/,chip/% drivers/flash.c drivers/phy.c drivers/print.c)
 
 $(FIRMWARE_OBJ)/%.o: %.c $(FIRMWARE_RULES)
@@ -69,7 +69,7 @@ suites.all-suites = all
 # The file is rewritten only when its content has changed.
 $(FIRMWARE_BUILD)/tables/%.c: FORCE
 	$(SUITE_TABLE) --out $@ --backend aes-gcm=frl_mode_cryp_gcm \
-	    --backend aes-gmac=frl_mode_cryp_gmac $(or $(suites.$*),$*)
+	    --backend aes-gmac=frl_mode_cryp_gmac $(BACKEND_MODES) $(or $(suites.$*),$*)
 
 .PRECIOUS: $(FIRMWARE_BUILD)/tables/%.c $(FIRMWARE_OBJ)/protocol/tables/%.o
 $(FIRMWARE_BUILD)/ferrule.elf: $(FIRMWARE_OBJECTS)

@@ -3,15 +3,19 @@
 
 frl_peer *frl_engine_find_peer(const frl_gateway *gateway, const uint8_t *address)
 {
+    const uint64_t wanted = frl_address_number(address);
     for (size_t low = 0, high = gateway->peer_count; low < high;) {
         const size_t middle = (low + high) / 2;
         frl_peer *peer = &gateway->peers[gateway->peers_by_address[middle]];
-        const int order = memcmp(address, peer->link.remote.address, FRL_ADDRESS_SIZE);
-        if (order == 0) {
+        const uint64_t found = frl_address_number(peer->link.remote.address);
+        if (found == wanted) {
             return peer;
         }
-        low = order > 0 ? middle + 1 : low;
-        high = order < 0 ? middle : high;
+        if (found < wanted) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
     return NULL;
 }

@@ -4,11 +4,13 @@
 
 static frl_lane_name first_lane(const frl_gateway *gateway)
 {
-    frl_lane_name lane = FRL_LANE_URGENT;
-    while (lane < FRL_LANE_END && gateway->lanes[lane].queue.count == 0) {
-        lane++;
+#pragma GCC unroll 4
+    for (frl_lane_name lane = FRL_LANE_URGENT; lane < FRL_LANE_END; lane++) {
+        if (gateway->lanes[lane].queue.count > 0) {
+            return lane;
+        }
     }
-    return lane;
+    return FRL_LANE_END;
 }
 
 frl_priority frl_outbound_pending(const frl_gateway *gateway)

@@ -1,6 +1,6 @@
 #include "gateway/stations.h"
 
-#include "protocol/cursor.h"
+#include "protocol/ethernet.h"
 
 size_t frl_stations_size(size_t capacity, size_t sides)
 {
@@ -11,13 +11,6 @@ static void set_free(frl_stations *stations, frl_station *station)
 {
     *station = (frl_station){.next = stations->free};
     stations->free = (uint16_t)(station - stations->entries + 1);
-}
-
-static uint64_t key_of(const uint8_t *address)
-{
-    frl_reader reader = frl_read(address, FRL_ADDRESS_SIZE);
-    uint64_t high = frl_take_uint(&reader, 2);
-    return high << 32 | frl_take_uint(&reader, 4);
 }
 
 void frl_station_address(const frl_station *station, uint8_t address[FRL_ADDRESS_SIZE])
@@ -58,7 +51,7 @@ void frl_stations_init(frl_stations *stations, void *memory, size_t kept, size_t
 
 frl_station *frl_stations_find(const frl_stations *stations, const uint8_t *address, frl_time now)
 {
-    const uint16_t number = *link_to(stations, key_of(address));
+    const uint16_t number = *link_to(stations, frl_address_number(address));
     if (number == 0) {
         return NULL;
     }
@@ -122,7 +115,7 @@ static void add(frl_stations *stations, frl_station station)
 
 bool frl_stations_learn(frl_stations *stations, const uint8_t *address, uint16_t side, frl_time now)
 {
-    const uint64_t key = key_of(address);
+    const uint64_t key = frl_address_number(address);
     const uint16_t number = *link_to(stations, key);
     if (number != 0) {
         frl_station *station = &stations->entries[number - 1];
@@ -150,7 +143,7 @@ bool frl_stations_learn(frl_stations *stations, const uint8_t *address, uint16_t
 
 void frl_stations_pin(frl_stations *stations, const uint8_t *address, uint16_t side)
 {
-    const uint64_t key = key_of(address);
+    const uint64_t key = frl_address_number(address);
     const uint16_t learned = *link_to(stations, key);
     if (learned != 0) {
         forget(stations, &stations->entries[learned - 1]);

@@ -60,8 +60,12 @@ static inline frl_span frl_take_rest(frl_reader *reader)
 static inline uint32_t frl_take_uint(frl_reader *reader, size_t size)
 {
     const uint8_t *bytes = frl_take(reader, size);
+    if (!bytes) {
+        return 0;
+    }
     uint32_t value = 0;
-    for (size_t i = 0; bytes && i < size; i++) {
+#pragma GCC unroll 4 /* which lets the compiler make one load of it */
+    for (size_t i = 0; i < size; i++) {
         value = value << 8 | bytes[i];
     }
     return value;
@@ -109,7 +113,11 @@ static inline void frl_put(frl_writer *writer, const void *data, size_t size)
 static inline void frl_put_uint(frl_writer *writer, uint32_t value, size_t size)
 {
     uint8_t *out = frl_reserve(writer, size);
-    for (size_t i = 0; out && i < size; i++) {
+    if (!out) {
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < size; i++) {
         out[i] = (uint8_t)(value >> (8 * (size - 1 - i)));
     }
 }

@@ -8,19 +8,25 @@ static bool is_tag(uint16_t type)
 bool frl_ethernet_parse(frl_ethernet *ethernet, const uint8_t *frame, size_t size)
 {
     frl_reader reader = frl_read(frame, size);
-    ethernet->frame = (frl_span){frame, size};
-    ethernet->destination = frl_take(&reader, FRL_ADDRESS_SIZE);
-    ethernet->source = frl_take(&reader, FRL_ADDRESS_SIZE);
+    const uint8_t *destination = frl_take(&reader, FRL_ADDRESS_SIZE);
+    const uint8_t *source = frl_take(&reader, FRL_ADDRESS_SIZE);
     const uint8_t *after_addresses = reader.at;
-    ethernet->first_type = (uint16_t)frl_take_uint(&reader, 2);
-    ethernet->type = ethernet->first_type;
-    ethernet->tags = 0;
-    while (is_tag(ethernet->type) && reader.left >= FRL_VLAN_SIZE) {
-        /* The tag's control information, then the next type. */
-        ethernet->type = (uint16_t)frl_take_uint(&reader, FRL_VLAN_SIZE);
-        ethernet->tags++;
+    const uint16_t first_type = (uint16_t)frl_take_uint(&reader, 2);
+    uint16_t type = first_type;
+    size_t tags = 0;
+    while (is_tag(type) && reader.left >= FRL_VLAN_SIZE) {
+        (void)frl_take(&reader, 2); /* the tag's control information */
+        type = (uint16_t)frl_take_uint(&reader, 2);
+        tags++;
     }
-    ethernet->vlan = ethernet->tags > 0 ? after_addresses : NULL;
+    /* Stored last: to the compiler, any store may change the frame's bytes. */
+    ethernet->frame = (frl_span){frame, size};
+    ethernet->destination = destination;
+    ethernet->source = source;
+    ethernet->vlan = tags > 0 ? after_addresses : NULL;
+    ethernet->tags = tags;
+    ethernet->first_type = first_type;
+    ethernet->type = type;
     ethernet->payload = reader;
     return !reader.failed;
 }

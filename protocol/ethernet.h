@@ -23,9 +23,17 @@ static inline bool frl_ethernet_fits_plant(const frl_ethernet *ethernet)
     return ethernet->frame.size <= (ethernet->vlan ? FRL_FRAME_MAX : FRL_FRAME_MAX_UNTAGGED);
 }
 
+/* Numbers are in the order that memcmp() gives their addresses, and compare without a call. */
+static inline uint64_t frl_address_number(const uint8_t *address)
+{
+    frl_reader reader = frl_read(address, FRL_ADDRESS_SIZE);
+    const uint64_t high = frl_take_uint(&reader, 2);
+    return high << 32 | frl_take_uint(&reader, 4);
+}
+
 static inline bool frl_address_equal(const uint8_t *a, const uint8_t *b)
 {
-    return memcmp(a, b, FRL_ADDRESS_SIZE) == 0;
+    return frl_address_number(a) == frl_address_number(b);
 }
 
 static inline bool frl_address_is_group(const uint8_t *address)
@@ -36,8 +44,7 @@ static inline bool frl_address_is_group(const uint8_t *address)
 /* Whether a switch accepts it as a source: unicast, and not all zeros. */
 static inline bool frl_address_is_station(const uint8_t *address)
 {
-    static const uint8_t zeros[FRL_ADDRESS_SIZE];
-    return !frl_address_is_group(address) && !frl_address_equal(address, zeros);
+    return !frl_address_is_group(address) && frl_address_number(address) != 0;
 }
 
 #endif

@@ -172,7 +172,7 @@ static frl_drop find_session(frl_link *link, const frl_macsec *frame, frl_sessio
         if (!keys->suite) {
             continue;
         }
-        if (memcmp(keys->receive.sci, frame->sci, FRL_SCI_SIZE) != 0) {
+        if (!frl_sci_equal(keys->receive.sci, frame->sci)) {
             nearest = nearest == FRL_DROP_NO_KEY ? FRL_DROP_NOT_FOR_US : nearest;
         } else if (keys->receive.an != frame->an) {
             nearest = FRL_DROP_UNKNOWN_KEY;

@@ -40,4 +40,11 @@ void frl_macsec_header(const frl_macsec *frame, uint8_t header[FRL_MACSEC_HEADER
 
 void frl_macsec_nonce(const frl_macsec *frame, uint8_t nonce[FRL_NONCE_SIZE]);
 
+static inline bool frl_sci_equal(const uint8_t *a, const uint8_t *b)
+{
+    frl_reader first = frl_read(a, FRL_SCI_SIZE);
+    frl_reader second = frl_read(b, FRL_SCI_SIZE);
+    return frl_take_uint64(&first) == frl_take_uint64(&second);
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "firmware/app/forwarding.h"
 
+#include "firmware/app/ahead.h"
 #include "firmware/app/tasks.h"
 #include "firmware/drivers/ethernet.h"
 #include "firmware/drivers/ksz8851.h"
@@ -181,7 +182,7 @@ static frl_time work(void)
     (void)move_frames(); /* most often, a frame is what woke the task */
     for (;;) {
         frl_time due = keep_house();
-        if (!move_frames() && due > now) {
+        if (!move_frames() && !frl_ahead_work() && due > now) {
             return due;
         }
         now = frl_timer_now();

@@ -37,9 +37,15 @@ typedef struct {
 typedef struct {
     uint32_t control; /* CRYP_CR without CRYPEN */
     bool failed;
-    uint8_t partial[BLOCK_SIZE]; /* associated data that does not fill a block yet */
-    size_t partial_size;
 } run;
+
+/* Less than a block of data, and zeros. */
+typedef struct {
+    _Alignas(4) uint8_t bytes[BLOCK_SIZE];
+} partial_block;
+
+/* The steps of a message are made into one function, so that its `run` stays in registers. */
+#define STEP __attribute__((always_inline)) static inline
 
 static bool has_npblb;
 
@@ -56,14 +62,40 @@ static inline uint32_t load_word(const uint8_t *bytes)
     return __builtin_bswap32(word);
 }
 
-static inline void await(run *unit, const volatile uint32_t *status, uint32_t mask, uint32_t value)
+/* Less than a block, for which a call of memcpy() would take longer than the unit does. */
+STEP void copy_short(uint8_t *to, const uint8_t *from, size_t size)
 {
-    if (!unit->failed && !frl_await(status, mask, value, BLOCK_US)) {
-        unit->failed = true;
+#pragma GCC unroll 4
+    for (size_t part = BLOCK_SIZE / 2; part > 0; part /= 2) {
+        if (size & part) {
+            memcpy(to, from, part);
+            to += part;
+            from += part;
+        }
     }
 }
 
-static inline void write_block(const uint8_t *block)
+STEP partial_block pad(const uint8_t *data, size_t size)
+{
+    partial_block block = {0};
+    copy_short(block.bytes, data, size);
+    return block;
+}
+
+__attribute__((noinline)) static bool times_out(const volatile uint32_t *status, uint32_t mask,
+                                                uint32_t value)
+{
+    return !frl_await(status, mask, value, BLOCK_US);
+}
+
+STEP void await(run *unit, const volatile uint32_t *status, uint32_t mask, uint32_t value)
+{
+    if (__builtin_expect((*status & mask) != value, 0) && !unit->failed) {
+        unit->failed = times_out(status, mask, value);
+    }
+}
+
+STEP void write_block(const uint8_t *block)
 {
 #pragma GCC unroll 4
     for (size_t i = 0; i < BLOCK_SIZE; i += 4) {
@@ -71,7 +103,7 @@ static inline void write_block(const uint8_t *block)
     }
 }
 
-static inline void read_block(run *unit, uint8_t *block)
+STEP void read_block(run *unit, uint8_t *block)
 {
     await(unit, &CRYP_SR, CRYP_SR_OFNE, CRYP_SR_OFNE);
 #pragma GCC unroll 4
@@ -82,7 +114,7 @@ static inline void read_block(run *unit, uint8_t *block)
 }
 
 /* The control register may change only while the unit is idle and disabled. */
-static void reconfigure(run *unit, uint32_t clear, uint32_t set)
+STEP void reconfigure(run *unit, uint32_t clear, uint32_t set)
 {
     await(unit, &CRYP_SR, CRYP_SR_IFEM | CRYP_SR_BUSY, CRYP_SR_IFEM);
     CRYP_CR = unit->control;
@@ -90,7 +122,7 @@ static void reconfigure(run *unit, uint32_t clear, uint32_t set)
     CRYP_CR = unit->control | CRYP_CR_CRYPEN;
 }
 
-static void enter(run *unit, phase next)
+STEP void enter(run *unit, phase next)
 {
     uint32_t clear = CRYP_CR_GCM_CCMPH | CRYP_CR_NPBLB;
     if (next == PHASE_FINAL) {
@@ -99,70 +131,65 @@ static void enter(run *unit, phase next)
     reconfigure(unit, clear, frl_to_field(CRYP_CR_GCM_CCMPH, next));
 }
 
-static void begin(run *unit, const key *secret, frl_direction direction, const uint8_t *nonce)
+STEP run begin(const key *secret, frl_direction direction, const uint8_t *nonce)
 {
-    unit->control = MODE_GCM | frl_to_field(CRYP_CR_KEYSIZE, (secret->count - 4) / 2) |
-                    (direction == FRL_OPEN ? CRYP_CR_ALGODIR : 0);
-    unit->failed = false;
-    unit->partial_size = 0;
-    CRYP_CR = unit->control | CRYP_CR_FFLUSH;
+    run unit = {.control = MODE_GCM | frl_to_field(CRYP_CR_KEYSIZE, (secret->count - 4) / 2) |
+                           (direction == FRL_OPEN ? CRYP_CR_ALGODIR : 0)};
+    CRYP_CR = unit.control | CRYP_CR_FFLUSH;
 
     /* A key of any size ends in the last of the key registers. */
-    volatile uint32_t *key_registers = &CRYP_KRR_KEY3 + 1 - secret->count;
-    for (size_t i = 0; i < secret->count; i++) {
+    const size_t count = secret->count;
+    volatile uint32_t *key_registers = &CRYP_KRR_KEY3 + 1 - count;
+    for (size_t i = 0; i < count; i += 2) {
         key_registers[i] = secret->words[i];
+        key_registers[i + 1] = secret->words[i + 1];
     }
     CRYP_IVLR_INIT0 = load_word(nonce);
     CRYP_IVRR_INIT0 = load_word(nonce + 4);
     CRYP_IVLR_INIT1 = load_word(nonce + 8);
     CRYP_IVRR_INIT1 = FIRST_COUNTER;
 
-    CRYP_CR = unit->control | CRYP_CR_CRYPEN;
-    await(unit, &CRYP_CR, CRYP_CR_CRYPEN, 0);
+    CRYP_CR = unit.control | CRYP_CR_CRYPEN;
+    await(&unit, &CRYP_CR, CRYP_CR_CRYPEN, 0);
+    return unit;
 }
 
-static void authenticate_block(run *unit, const uint8_t *block)
+STEP void authenticate_block(run *unit, const uint8_t *block)
 {
     await(unit, &CRYP_SR, CRYP_SR_IFEM, CRYP_SR_IFEM);
     write_block(block);
 }
 
-static void authenticate(run *unit, const uint8_t *data, size_t size)
+/* Pads the last block. */
+STEP void authenticate(run *unit, const uint8_t *data, size_t size)
 {
-    while (size > 0) {
-        size_t taken = BLOCK_SIZE - unit->partial_size;
-        taken = taken < size ? taken : size;
-        if (taken == BLOCK_SIZE) {
-            authenticate_block(unit, data);
-        } else {
-            memcpy(unit->partial + unit->partial_size, data, taken);
-            unit->partial_size = (unit->partial_size + taken) % BLOCK_SIZE;
-            if (unit->partial_size == 0) {
-                authenticate_block(unit, unit->partial);
-            }
-        }
-        data += taken;
-        size -= taken;
+    for (; size >= BLOCK_SIZE; data += BLOCK_SIZE, size -= BLOCK_SIZE) {
+        authenticate_block(unit, data);
+    }
+    if (size > 0) {
+        const partial_block last = pad(data, size);
+        authenticate_block(unit, last.bytes);
     }
 }
 
-/* The header is the message's associated data, then that many bytes of its input. */
-static void write_header(run *unit, const frl_message *message, size_t input_size)
+/* The associated data and the input as one text, in which one block may hold some of each. */
+STEP void authenticate_both(run *unit, const frl_message *message)
 {
-    if (message->aad_size + input_size == 0) {
-        return;
+    const size_t rest = message->aad_size % BLOCK_SIZE;
+    const size_t whole = message->aad_size - rest;
+    size_t taken = 0;
+    authenticate(unit, message->aad, whole);
+    if (rest > 0) {
+        partial_block shared = pad(message->aad + whole, rest);
+        taken = BLOCK_SIZE - rest < message->size ? BLOCK_SIZE - rest : message->size;
+        copy_short(shared.bytes + rest, message->in, taken);
+        authenticate_block(unit, shared.bytes);
     }
-    enter(unit, PHASE_HEADER);
-    authenticate(unit, message->aad, message->aad_size);
-    authenticate(unit, message->in, input_size);
-    if (unit->partial_size > 0) {
-        memset(unit->partial + unit->partial_size, 0, BLOCK_SIZE - unit->partial_size);
-        authenticate_block(unit, unit->partial);
-    }
+    authenticate(unit, message->in + taken, message->size - taken);
 }
 
 /* With `out` NULL, the data only counts towards the tag. */
-static void transform(run *unit, const uint8_t *in, uint8_t *out, size_t size)
+STEP void transform(run *unit, const uint8_t *in, uint8_t *out, size_t size)
 {
     uint8_t block[BLOCK_SIZE];
     size_t rest = size % BLOCK_SIZE;
@@ -180,16 +207,15 @@ static void transform(run *unit, const uint8_t *in, uint8_t *out, size_t size)
     if (has_npblb && !(unit->control & CRYP_CR_ALGODIR)) {
         reconfigure(unit, 0, frl_to_field(CRYP_CR_NPBLB, BLOCK_SIZE - rest));
     }
-    memset(block, 0, sizeof block);
-    memcpy(block, in + whole, rest);
-    write_block(block);
+    const partial_block last = pad(in + whole, rest);
+    write_block(last.bytes);
     read_block(unit, block);
     if (out != NULL) {
-        memcpy(out + whole, block, rest);
+        copy_short(out + whole, block, rest);
     }
 }
 
-static bool finish(run *unit, size_t header_size, size_t payload_size, uint8_t *icv)
+STEP bool finish(run *unit, size_t header_size, size_t payload_size, uint8_t *icv)
 {
     enter(unit, PHASE_FINAL);
     CRYP_DIN = 0;
@@ -204,9 +230,11 @@ static bool finish(run *unit, size_t header_size, size_t payload_size, uint8_t *
 static bool run_gcm(const key *secret, frl_direction direction, const frl_message *message,
                     uint8_t *icv)
 {
-    run unit;
-    begin(&unit, secret, direction, message->nonce);
-    write_header(&unit, message, 0);
+    run unit = begin(secret, direction, message->nonce);
+    if (message->aad_size > 0) {
+        enter(&unit, PHASE_HEADER);
+        authenticate(&unit, message->aad, message->aad_size);
+    }
     if (message->size > 0) {
         transform(&unit, message->in, message->out, message->size);
     }
@@ -236,9 +264,11 @@ static bool gmac_crypt(const frl_suite *suite, const void *context, frl_directio
 {
     (void)suite;
     (void)direction;
-    run unit;
-    begin(&unit, context, FRL_SEAL, message->nonce);
-    write_header(&unit, message, message->size);
+    run unit = begin(context, FRL_SEAL, message->nonce);
+    if (message->aad_size + message->size > 0) {
+        enter(&unit, PHASE_HEADER);
+        authenticate_both(&unit, message);
+    }
     if (message->out != message->in) {
         memcpy(message->out, message->in, message->size);
     }

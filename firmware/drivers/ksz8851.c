@@ -18,6 +18,7 @@ enum {
     RX_PREFIX_WORDS = 2, /* a dummy word, then status and byte count */
     TX_PREFIX_WORDS = 1, /* control word and byte count */
     TX_OVERHEAD = 8,     /* FIFO bytes that a frame takes beyond its own, at most */
+    TX_ROOM_FOR_ANY = FRL_FRAME_MAX + TX_OVERHEAD,
     RELEASE_POLLS = 100,
     POLLS_PER_CHECK = 10,
     EVENT_COST = 16,
@@ -74,9 +75,14 @@ static uint32_t read_register(uint32_t address)
     return frl_spi_exchange(half_command(KSZ_READ_REGISTER, address)) >> 16;
 }
 
+static uint32_t write_command(uint32_t address, uint32_t value)
+{
+    return half_command(KSZ_WRITE_REGISTER, address) | (value << 16);
+}
+
 static void write_register(uint32_t address, uint32_t value)
 {
-    (void)frl_spi_exchange(half_command(KSZ_WRITE_REGISTER, address) | (value << 16));
+    (void)frl_spi_exchange(write_command(address, value));
 }
 
 static uint32_t read_register_pair(uint32_t address)
@@ -221,12 +227,20 @@ static frl_drop judge(uint32_t status, size_t size_with_fcs)
     return FRL_ACCEPT;
 }
 
-/* The chip releases the frame once all of it is read, FCS included. */
-static void read_frame(size_t words)
+static void deliver(size_t size_with_fcs)
+{
+    frl_port_received(FRL_PLANT, (uint8_t *)&buffer[RX_PREFIX_WORDS], size_with_fcs - FCS_SIZE);
+}
+
+/* The chip releases the frame once all of it is read, FCS included. The last word holds nothing but
+ * FCS and padding, so the engine routes the frame while that is read, and seals it while the DMA
+ * window closes. */
+static void read_and_deliver(size_t size_with_fcs)
 {
     write_register(KSZ_RXQCR, QUEUE_SETTINGS | KSZ_RXQCR_SDA);
-    frl_spi_read(KSZ_READ_FIFO, 1, buffer, RX_PREFIX_WORDS + words);
-    write_register(KSZ_RXQCR, QUEUE_SETTINGS);
+    frl_spi_read_but_last(KSZ_READ_FIFO, buffer, RX_PREFIX_WORDS + WORDS(size_with_fcs));
+    deliver(size_with_fcs);
+    frl_spi_post(write_command(KSZ_RXQCR, QUEUE_SETTINGS));
 }
 
 static bool read_frame_if_urgent(size_t words)
@@ -260,12 +274,13 @@ static size_t receive_frame(void)
 
     write_register(KSZ_RXFDPR, KSZ_RXFDPR_RXFPAI);
     if (!chip.overloaded || chip.frames_waiting == 0 || words <= HEAD_WORDS) {
-        read_frame(words);
-    } else if (!read_frame_if_urgent(words)) {
+        read_and_deliver(size_with_fcs);
+    } else if (read_frame_if_urgent(words)) {
+        deliver(size_with_fcs);
+    } else {
         frl_port_lost(FRL_DROP_PORT_OVERLOAD, 1);
         return FRL_FRAME_PADDED;
     }
-    frl_port_received(FRL_PLANT, (uint8_t *)&buffer[RX_PREFIX_WORDS], size_with_fcs - FCS_SIZE);
     return size_with_fcs;
 }
 
@@ -282,6 +297,7 @@ static void watch_for_overrun(void)
  * only wakes the task, and the level decides. */
 static size_t receive(void)
 {
+    frl_spi_finish(); /* forwarding never sleeps for want of work without calling this first */
     bool has_events = chip.state == RUNNING && !frl_pin_is_high(FRL_PIN_PLANT_INTERRUPT);
     if (chip.frames_waiting == 0) {
         if (!has_events) {
@@ -301,7 +317,7 @@ static size_t receive(void)
 /* The FIFO knows no priority, so a bulk frame enters only an empty one. */
 static uint8_t *claim(frl_priority priority)
 {
-    uint32_t needed = priority == FRL_URGENT ? FRL_FRAME_MAX + TX_OVERHEAD : chip.tx_capacity;
+    uint32_t needed = priority == FRL_URGENT ? TX_ROOM_FOR_ANY : chip.tx_capacity;
     if (chip.link != FRL_LINK_DOWN && chip.tx_room < needed) {
         /* TXIS latches while it is masked, so a frame that ends after this read still wakes us. */
         chip.tx_room = read_tx_room();
@@ -325,6 +341,9 @@ static void send(size_t size)
     write_register(KSZ_RXQCR, QUEUE_SETTINGS);
     write_register(KSZ_TXQCR, KSZ_TXQCR_METFE);
     chip.tx_room -= size + TX_OVERHEAD;
+    if (chip.tx_room < TX_ROOM_FOR_ANY) {
+        chip.tx_room = read_tx_room(); /* now, so that the next frame need not wait for it */
+    }
 }
 
 /* A chip that lost its power or its cable raises no interrupt. */
@@ -338,6 +357,7 @@ static void check(void)
 
 static void enter(chip_state state)
 {
+    frl_spi_finish();
     frl_port_lost(FRL_DROP_LINK_DOWN, chip.frames_waiting);
     memset(&chip, 0, sizeof chip);
     chip.state = state;

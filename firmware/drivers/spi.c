@@ -21,6 +21,9 @@ enum {
     WORD_US = 100 /* a word takes 0.8 */
 };
 
+/* The chip is still selected, and one word that nobody wants is under way or has arrived. */
+static bool unfinished;
+
 void frl_spi_start(void)
 {
     if (RCC_APB2ENR & RCC_APB2ENR_SPI4EN) {
@@ -53,8 +56,23 @@ static inline void select_chip(bool selected)
     frl_pin_set(FRL_PIN_PLANT_SELECT, !selected);
 }
 
-static void begin(uint16_t command, size_t command_size, uint32_t first_word)
+static inline void finish(void)
 {
+    if (unfinished) {
+        unfinished = false;
+        (void)receive_word();
+        select_chip(false);
+    }
+}
+
+void frl_spi_finish(void)
+{
+    finish();
+}
+
+static inline void begin(uint16_t command, size_t command_size, uint32_t first_word)
+{
+    finish();
     select_chip(true);
     for (size_t i = 0; i < command_size; i++) {
         SPI4_TXDR8 = (uint8_t)(command >> (8 * i));
@@ -66,8 +84,17 @@ static void begin(uint16_t command, size_t command_size, uint32_t first_word)
     }
 }
 
+void frl_spi_post(uint32_t word)
+{
+    finish();
+    select_chip(true);
+    SPI4_TXDR32 = word;
+    unfinished = true;
+}
+
 uint32_t frl_spi_exchange(uint32_t word)
 {
+    finish();
     select_chip(true);
     SPI4_TXDR32 = word;
     word = receive_word();
@@ -75,14 +102,27 @@ uint32_t frl_spi_exchange(uint32_t word)
     return word;
 }
 
-/* The first of the words is already under way. */
-static void receive_words(uint32_t *words, size_t count)
+/* One word is under way before this, and another after it. */
+static inline void stream_words(uint32_t *words, size_t count)
 {
-    for (size_t i = 0; i < count - 1; i++) {
+    for (size_t i = 0; i < count; i++) {
         SPI4_TXDR32 = 0;
         words[i] = receive_word();
     }
+}
+
+/* The first of the words is already under way. */
+static void receive_words(uint32_t *words, size_t count)
+{
+    stream_words(words, count - 1);
     words[count - 1] = receive_word();
+}
+
+void frl_spi_read_but_last(uint8_t command, uint32_t *words, size_t count)
+{
+    begin(command, 1, 0);
+    stream_words(words, count - 1);
+    unfinished = true;
 }
 
 void frl_spi_read_begin(uint16_t command, size_t command_size, uint32_t *words, size_t count)

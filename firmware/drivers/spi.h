@@ -22,4 +22,10 @@ void frl_spi_read_end(void);
 /* Sends a command byte, then at least one word. */
 void frl_spi_write(uint8_t command, const uint32_t *words, size_t count);
 
+/* These two return while their last word is on the bus, and discard what it brings, so the caller
+ * can work meanwhile. The next transaction, or frl_spi_finish(), ends theirs. */
+void frl_spi_post(uint32_t word);
+void frl_spi_read_but_last(uint8_t command, uint32_t *words, size_t count);
+void frl_spi_finish(void);
+
 #endif

@@ -2,7 +2,7 @@
 #include "protocol/algorithms/chacha20-poly1305.h"
 
 #include "protocol/algorithms/block.h"
-#include "protocol/algorithms/tuned/chacha20.h"
+#include "protocol/algorithms/tuned/chacha20-poly1305-ahead.h"
 #include "protocol/algorithms/tuned/poly1305.h"
 #include "protocol/secret.h"
 
@@ -18,25 +18,32 @@ typedef struct {
     uint8_t block[STREAM_BLOCK];
 } work;
 
-static void next_stream_block(work *w)
+/* Both ways to a message's ICV are made of these, and neither pays for a call. */
+#define STEP __attribute__((always_inline)) static inline
+
+STEP void next_stream_block(frl_chacha20 *cipher, uint8_t block[STREAM_BLOCK])
 {
     static const uint32_t zeros[STREAM_BLOCK / 4];
-    frl_chacha20_blocks(&w->cipher, (const uint8_t *)zeros, w->block, 1);
+    frl_chacha20_blocks(cipher, (const uint8_t *)zeros, block, 1);
 }
 
-static void begin(work *w, const void *key, const uint8_t *nonce)
+STEP void start_cipher(frl_chacha20 *cipher, const void *key, const uint8_t *nonce,
+                       uint32_t counter)
 {
     static const uint8_t constant[16] = "expand 32-byte k";
-    memcpy(w->cipher.constant, constant, sizeof constant);
-    memcpy(w->cipher.key, __builtin_assume_aligned(key, 4), sizeof w->cipher.key);
-    w->cipher.counter = 0;
-    memcpy(w->cipher.nonce, nonce, sizeof w->cipher.nonce);
-    next_stream_block(w);
+    memcpy(cipher->constant, constant, sizeof constant);
+    memcpy(cipher->key, __builtin_assume_aligned(key, 4), sizeof cipher->key);
+    cipher->counter = counter;
+    memcpy(cipher->nonce, nonce, sizeof cipher->nonce);
+}
+
+STEP void start_mac(work *w, const uint8_t *first_block)
+{
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
         w->mac.sum[i] = 0;
-        w->mac.r[i] = frl_load_le32(&w->block[4 * i]) & (i == 0 ? 0x0FFFFFFF : 0x0FFFFFFC);
-        w->pad[i] = frl_load_le32(&w->block[MAC_BLOCK + 4 * i]);
+        w->mac.r[i] = frl_load_le32(&first_block[4 * i]) & (i == 0 ? 0x0FFFFFFF : 0x0FFFFFFC);
+        w->pad[i] = frl_load_le32(&first_block[MAC_BLOCK + 4 * i]);
     }
     w->mac.sum[4] = 0;
 }
@@ -49,7 +56,7 @@ static void transform(work *w, const frl_message *message)
         frl_chacha20_blocks(&w->cipher, message->in, message->out, whole / STREAM_BLOCK);
     }
     if (rest > 0) {
-        next_stream_block(w);
+        next_stream_block(&w->cipher, w->block);
         frl_block_xor(&message->out[whole], &message->in[whole], w->block, rest);
     }
 }
@@ -73,7 +80,7 @@ static size_t authenticate(work *w, const uint8_t *text, size_t size)
 
 /* With its excess folded in, the sum is below twice 2^130 - 5. If 5 more would carry it past 2^130,
  * adding those 5 reduces its low 128 bits. */
-static void finish(const work *w, uint8_t icv[FRL_ICV_SIZE])
+STEP void finish(const work *w, uint8_t icv[FRL_ICV_SIZE])
 {
     const uint32_t *sum = w->mac.sum;
     const uint32_t excess = frl_poly1305_excess(&w->mac);
@@ -91,28 +98,73 @@ static void finish(const work *w, uint8_t icv[FRL_ICV_SIZE])
     }
 }
 
+STEP void compute_icv(work *w, const frl_message *message, const uint8_t *sealed,
+                      uint8_t icv[FRL_ICV_SIZE])
+{
+    if (authenticate(w, message->aad, message->aad_size)) {
+        frl_poly1305_blocks(&w->mac, w->block, 1);
+    }
+    const size_t waiting = authenticate(w, sealed, message->size);
+    uint8_t *lengths = &w->block[waiting * MAC_BLOCK];
+    frl_store_le64(lengths, message->aad_size);
+    frl_store_le64(&lengths[8], message->size);
+    frl_poly1305_blocks(&w->mac, w->block, waiting + 1);
+    finish(w, icv);
+}
+
 bool frl_chacha20_poly1305(const frl_suite *suite, const void *context, frl_direction direction,
                            const frl_message *message, uint8_t icv[FRL_ICV_SIZE])
 {
     (void)suite;
     work w;
-    begin(&w, context, message->nonce);
-    if (authenticate(&w, message->aad, message->aad_size)) {
-        frl_poly1305_blocks(&w.mac, w.block, 1);
-    }
+    start_cipher(&w.cipher, context, message->nonce, 0);
+    next_stream_block(&w.cipher, w.block);
+    start_mac(&w, w.block);
     if (direction == FRL_SEAL) {
         transform(&w, message);
     }
-    const uint8_t *sealed = direction == FRL_SEAL ? message->out : message->in;
-    const size_t waiting = authenticate(&w, sealed, message->size);
-    uint8_t *lengths = &w.block[waiting * MAC_BLOCK];
-    frl_store_le64(lengths, message->aad_size);
-    frl_store_le64(&lengths[8], message->size);
-    frl_poly1305_blocks(&w.mac, w.block, waiting + 1);
-    finish(&w, icv);
+    compute_icv(&w, message, direction == FRL_SEAL ? message->out : message->in, icv);
     if (direction == FRL_OPEN) {
         transform(&w, message);
     }
     frl_wipe_words(&w, sizeof w);
     return true;
+}
+
+void frl_chacha20_poly1305_prepare(frl_chacha20_ahead *ahead, const void *key, const uint8_t *nonce,
+                                   uint32_t index)
+{
+    frl_chacha20 cipher;
+    start_cipher(&cipher, key, nonce, index);
+    next_stream_block(&cipher, ahead->blocks[index]);
+    frl_wipe_words(&cipher, sizeof cipher);
+}
+
+static void transform_prepared(work *w, const frl_chacha20_ahead *ahead, const void *key,
+                               const frl_message *message)
+{
+    const size_t ready = message->size < STREAM_BLOCK ? message->size : STREAM_BLOCK;
+    frl_block_xor(message->out, message->in, ahead->blocks[1], ready);
+    if (message->size > ready) {
+        const frl_message rest = {
+            .in = &message->in[ready], .out = &message->out[ready], .size = message->size - ready};
+        start_cipher(&w->cipher, key, message->nonce, FRL_CHACHA20_BLOCKS_AHEAD);
+        transform(w, &rest);
+    }
+}
+
+void frl_chacha20_poly1305_prepared(const frl_chacha20_ahead *ahead, const void *key,
+                                    frl_direction direction, const frl_message *message,
+                                    uint8_t icv[FRL_ICV_SIZE])
+{
+    work w;
+    start_mac(&w, ahead->blocks[0]);
+    if (direction == FRL_SEAL) {
+        transform_prepared(&w, ahead, key, message);
+    }
+    compute_icv(&w, message, direction == FRL_SEAL ? message->out : message->in, icv);
+    if (direction == FRL_OPEN) {
+        transform_prepared(&w, ahead, key, message);
+    }
+    frl_wipe_words(&w, sizeof w);
 }
