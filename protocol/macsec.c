@@ -4,7 +4,6 @@ enum {
     TCI_SCI_PRESENT = 0x20,
     TCI_ENCRYPTED = 0x0C, /* E and C */
     AN_MASK = 0x03,
-    SHORT_LENGTH_LIMIT = 48,
     DATA_MIN = 2,
 };
 
@@ -12,11 +11,6 @@ size_t frl_macsec_room(const frl_suite *suite, size_t mtu)
 {
     /* The MTU does not count the EtherType. */
     return frl_padded_room(suite->padding, mtu - (FRL_SECTAG_SIZE - 2) - frl_suite_icv_size(suite));
-}
-
-size_t frl_macsec_short_length(size_t data_size)
-{
-    return data_size < SHORT_LENGTH_LIMIT ? data_size : 0;
 }
 
 frl_drop frl_macsec_parse(frl_macsec *frame, const frl_ethernet *ethernet)

@@ -10,6 +10,7 @@ enum {
     FRL_SECTAG_SIZE = 16, /* with its EtherType */
     FRL_MACSEC_HEADER_SIZE = FRL_ADDRESSES_SIZE + FRL_SECTAG_SIZE,
     FRL_OUTER_TAGS_MAX = 2,
+    FRL_SHORT_LENGTH_LIMIT = 48,
 };
 
 typedef struct {
@@ -26,7 +27,10 @@ typedef struct {
 /* The most data, before the suite's padding, that one frame can carry. */
 size_t frl_macsec_room(const frl_suite *suite, size_t mtu);
 
-size_t frl_macsec_short_length(size_t data_size);
+static inline size_t frl_macsec_short_length(size_t data_size)
+{
+    return data_size < FRL_SHORT_LENGTH_LIMIT ? data_size : 0;
+}
 
 /* For a frame whose type is FRL_ETHERTYPE_MACSEC. */
 FRL_MUST_CHECK frl_drop frl_macsec_parse(frl_macsec *frame, const frl_ethernet *ethernet);

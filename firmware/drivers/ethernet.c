@@ -201,10 +201,25 @@ static void deliver(size_t size)
     frl_port_received(FRL_NETWORK, &dma.rx_buffers[offset], size);
 }
 
+static void reclaim_tx(void)
+{
+    while (mac.tx_in_flight > 0) {
+        uint32_t status = dma.tx[(mac.tx_next - mac.tx_in_flight) % TX_COUNT].status;
+        if (status & OWNED_BY_DMA) {
+            return;
+        }
+        if (status & ERROR_SUMMARY) {
+            frl_port_lost(FRL_DROP_PORT_ERROR, 1);
+        }
+        mac.tx_in_flight--;
+    }
+}
+
 static size_t receive(void)
 {
     size_t span = next_span();
     if (span == 0) {
+        reclaim_tx(); /* while no frame waits for it */
         return 0;
     }
     uint32_t last = rx_status(span - 1);
@@ -220,26 +235,15 @@ static size_t receive(void)
     return size;
 }
 
-static void reclaim_tx(void)
-{
-    while (mac.tx_in_flight > 0) {
-        uint32_t status = dma.tx[(mac.tx_next - mac.tx_in_flight) % TX_COUNT].status;
-        if (status & OWNED_BY_DMA) {
-            return;
-        }
-        if (status & ERROR_SUMMARY) {
-            frl_port_lost(FRL_DROP_PORT_ERROR, 1);
-        }
-        mac.tx_in_flight--;
-    }
-}
-
 static uint8_t *claim(frl_priority priority)
 {
-    mac.awaits_room = true; /* first, so that a frame that ends meanwhile still wakes us */
-    reclaim_tx();
-    if (mac.tx_in_flight >= (priority == FRL_URGENT ? TX_BUFFERS : TX_BULK_MAX)) {
-        return NULL;
+    const size_t most = priority == FRL_URGENT ? TX_BUFFERS : TX_BULK_MAX;
+    if (mac.tx_in_flight >= most) {
+        mac.awaits_room = true; /* first, so that a frame that ends meanwhile still wakes us */
+        reclaim_tx();
+        if (mac.tx_in_flight >= most) {
+            return NULL;
+        }
     }
     mac.awaits_room = false;
     return dma.tx_buffers[mac.tx_next_buffer];

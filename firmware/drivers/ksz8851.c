@@ -87,9 +87,7 @@ static void write_register(uint32_t address, uint32_t value)
 
 static uint32_t read_register_pair(uint32_t address)
 {
-    uint32_t pair;
-    frl_spi_read((uint16_t)command(KSZ_READ_REGISTER, 0xFU, address), 2, &pair, 1);
-    return pair;
+    return frl_spi_read_word((uint16_t)command(KSZ_READ_REGISTER, 0xFU, address));
 }
 
 static uint32_t read_tx_room(void)
@@ -247,7 +245,7 @@ static bool read_frame_if_urgent(size_t words)
 {
     uint32_t *head = &buffer[RX_PREFIX_WORDS];
     write_register(KSZ_RXQCR, KSZ_RXQCR_RXFCTE | KSZ_RXQCR_SDA);
-    frl_spi_read_begin(KSZ_READ_FIFO, 1, buffer, RX_PREFIX_WORDS + HEAD_WORDS);
+    frl_spi_read_begin(KSZ_READ_FIFO, buffer, RX_PREFIX_WORDS + HEAD_WORDS);
     bool urgent = frl_frame_priority((uint8_t *)head, HEAD_WORDS * sizeof *head) == FRL_URGENT;
     if (urgent) {
         frl_spi_read_more(head + HEAD_WORDS, words - HEAD_WORDS);

@@ -125,9 +125,9 @@ void frl_spi_read_but_last(uint8_t command, uint32_t *words, size_t count)
     unfinished = true;
 }
 
-void frl_spi_read_begin(uint16_t command, size_t command_size, uint32_t *words, size_t count)
+void frl_spi_read_begin(uint8_t command, uint32_t *words, size_t count)
 {
-    begin(command, command_size, 0);
+    begin(command, 1, 0);
     receive_words(words, count);
 }
 
@@ -142,10 +142,12 @@ void frl_spi_read_end(void)
     select_chip(false);
 }
 
-void frl_spi_read(uint16_t command, size_t command_size, uint32_t *words, size_t count)
+uint32_t frl_spi_read_word(uint16_t command)
 {
-    frl_spi_read_begin(command, command_size, words, count);
-    frl_spi_read_end();
+    begin(command, sizeof command, 0);
+    const uint32_t word = receive_word();
+    select_chip(false);
+    return word;
 }
 
 void frl_spi_write(uint8_t command, const uint32_t *words, size_t count)

@@ -11,11 +11,12 @@ void frl_spi_start(void);
 
 uint32_t frl_spi_exchange(uint32_t word);
 
-/* Sends a command of one or two bytes, then receives at least one word. */
-void frl_spi_read(uint16_t command, size_t command_size, uint32_t *words, size_t count);
+/* Sends a command of two bytes, then receives a word. */
+uint32_t frl_spi_read_word(uint16_t command);
 
-/* The same in parts, for a caller that decides from the first words whether it wants more. */
-void frl_spi_read_begin(uint16_t command, size_t command_size, uint32_t *words, size_t count);
+/* Sends a command byte, then receives words in parts of at least one, for a caller that decides
+ * from the first words whether it wants more. */
+void frl_spi_read_begin(uint8_t command, uint32_t *words, size_t count);
 void frl_spi_read_more(uint32_t *words, size_t count);
 void frl_spi_read_end(void);
 

@@ -28,10 +28,11 @@ def board(*slots, name="a", **options):
 
 
 def symbol(name):
-    """Its address, without the Thumb bit, and its size."""
+    """Its address, without a function's Thumb bit, and its size."""
     with paths.firmware_image().open("rb") as file:
         (found,) = ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name(name)
-        return found["st_value"] & ~1, found["st_size"]
+        thumb = found["st_info"]["type"] == "STT_FUNC"
+        return found["st_value"] - thumb, found["st_size"]
 
 
 def await_line(lab, gateway, text, times=1):

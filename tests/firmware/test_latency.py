@@ -1,14 +1,20 @@
 """A 64-byte cyclic frame's time through the pair, from last bit in to last bit out."""
 
 import math
+from functools import cache
 
 import pytest
 
 from ferrule.lab import MS, SECOND, US, Port, wire_time_ns
 from tests.firmware.rig import backwards, bulk_frame, cyclic_frame, data_of, secured_pair, symbol
+from tests.firmware.stages import clear_pair, follow_frame
 
-LIMIT_NS = 150 * US
+LIMIT_NS = 85 * US
+LIMIT_OVER_CLEAR = 1.25
+INSTRUCTION_LIMIT = 3000
+SAMPLES = 200
 CYCLE_NS = 1003 * US  # drifts through the kernel's tick, so that every phase of it is met
+CYCLE_BESIDE_ECDH_NS = 103 * US  # a rekey has only some 20 ms of it
 
 
 def p99(values):
@@ -32,33 +38,64 @@ def latencies(source, destination):
 
 
 def cyclic_latencies(suite):
-    """Nanoseconds of the frames that crossed while no ECDH ran, and of those beside one."""
-    job_is_running, _ = symbol("job_is_running")
-    cycles = 1600
+    """Nanoseconds of the frames around a rekey that did not cross beside an ECDH, and that did.
+
+    A frame is beside one if a gateway had a job before and after its cycle, and never slept in it.
+    """
+    has_job, _ = symbol("has_job")
     with secured_pair(suite, rekey_seconds=1) as lab:
         a, b = lab.gateways
-        keys_before = len(lab.keys)
-        send_cycles(lab, a, cycles)
-        busy = []
-        for _ in range(cycles // 10 + 1):
-            busy.append(any(gateway.read(job_is_running, 1) for gateway in lab.gateways))
-            lab.run(10 * CYCLE_NS)
-        times = latencies(a, b)
-        assert len(times) == cycles
-        assert len(lab.keys) > keys_before
 
-    # Ten cycles count as beside ECDH, or not, if that was so both before and after them.
+        def working():
+            return {each: each.busy_ns() for each in lab.gateways if each.read(has_job, 1)}
+
+        keys_before = len(lab.keys)
+        lab.run(SECOND - SAMPLES * CYCLE_NS)
+        beside, after, since_job = [], working(), 0
+        while sum(beside) < SAMPLES or since_job < SAMPLES:
+            assert lab.now_ns < 5 * SECOND
+            before = after
+            cycle = CYCLE_BESIDE_ECDH_NS if before else CYCLE_NS
+            a.send(Port.PLANT, cyclic_frame(len(beside)))
+            lab.run(cycle)
+            after = working()
+            awake = [after[each] - before[each] for each in before if each in after]
+            beside.append(any(ns >= cycle - US for ns in awake))
+            since_job = 0 if after else since_job + 1
+        assert len(lab.keys) > keys_before
+        times = latencies(a, b)
     return [
-        [ns for i, ns in enumerate(times) if busy[i // 10 : i // 10 + 2] == [state] * 2]
+        [ns for ns, was in zip(times, beside, strict=True) if was == state]
         for state in (False, True)
     ]
+
+
+@cache
+def clear_latencies():
+    """The same frames through the same firmware in monitor mode."""
+    with clear_pair() as lab:
+        a, b = lab.gateways
+        send_cycles(lab, a, 2 * SAMPLES)
+        lab.run(2 * SAMPLES * CYCLE_NS)
+        assert data_of(filter(is_cyclic, a.network_out)) == data_of(a.plant_in)
+        return latencies(a, b)
 
 
 @pytest.mark.parametrize("suite", ["aes128-gcm", "chacha20-poly1305"])
 def test_latency_with_and_without_ecdh(suite):
     for times in cyclic_latencies(suite):
-        assert len(times) >= 200
+        assert len(times) >= SAMPLES
         assert p99(times) <= LIMIT_NS
+        assert p99(times) <= LIMIT_OVER_CLEAR * p99(clear_latencies())
+
+
+def test_instructions_from_interrupt_to_transmit():
+    with secured_pair("aes128-gcm") as lab:
+        way = follow_frame(lab)
+    assert sum(stage.ns for stage in way.sending + way.receiving) == way.latency_ns
+    for stages in way.sending, way.receiving:
+        assert all(stage.ns > 0 for stage in stages)
+        assert sum(stage.instructions for stage in stages) <= INSTRUCTION_LIMIT  # even with polling
 
 
 def test_cyclic_frames_pass_bulk_traffic_of_the_other_direction():

@@ -109,6 +109,56 @@ def test_nothing_is_lost_up_to_the_documented_rate(lab, suite, size, directions,
     assert_nothing_lost_or_piling_up(lab, size, directions, mbps, duration_ms * MS)
 
 
+STATIONS = 64
+STATION_CYCLE_NS = 4 * MS
+
+
+def station_frames(cycles):
+    """A controller's frames to its devices, cycle after cycle, and theirs to it."""
+    devices = [bytes([2, 0, 3, 0, 0, number]) for number in range(STATIONS)]
+    pairs = [(device, cyclic_frame(cycle)[12:]) for cycle in range(cycles) for device in devices]
+    return (
+        [device + CONTROLLER + rest for device, rest in pairs],
+        [CONTROLLER + device + rest for device, rest in pairs],
+    )
+
+
+def run_stations(lab, duration_ns, *, bursts):
+    """Returns the frames offered each way, how many were lost, and the worst latency.
+
+    With `bursts`, each cycle's frames come back to back, at both ends at once.
+    """
+    a, b = lab.gateways
+    flows = list(zip((a, b), (b, a), station_frames(duration_ns // STATION_CYCLE_NS), strict=True))
+    seen = {each: (len(each.plant_in), len(each.plant_out)) for each in lab.gateways}
+    start = lab.now_ns
+    for first in range(0, len(flows[0][2]), STATIONS):
+        for source, _, frames in flows:
+            for index in range(first, first + STATIONS):
+                due = (first if bursts else index) * STATION_CYCLE_NS // STATIONS
+                source.send(Port.PLANT, frames[index], start + due)
+        lab.run(STATION_CYCLE_NS)
+    lab.run(30 * MS)
+    lost, worst = 0, 0
+    for source, destination, frames in flows:
+        entered = {frame.data: frame.time_ns for frame in source.plant_in[seen[source][0] :]}
+        assert list(entered) == frames and max(entered.values()) <= start + duration_ns
+        left = destination.plant_out[seen[destination][1] :]
+        arrived = set(data_of(left))
+        assert data_of(left) == [frame for frame in frames if frame in arrived]
+        lost += len(frames) - len(left)
+        worst = max(worst, *(frame.time_ns - entered[frame.data] for frame in left))
+    return len(flows[0][2]), lost, worst
+
+
+@pytest.mark.parametrize("bursts", [False, True], ids=["spread", "bursts"])
+@pytest.mark.parametrize("duration_ms", [12, pytest.param(1000, marks=pytest.mark.full)])
+def test_64_stations_at_4_ms_lose_nothing(lab, duration_ms, bursts):
+    offered, lost, worst = run_stations(lab, duration_ms * MS, bursts=bursts)
+    assert (offered, lost) == (16 * duration_ms, 0)
+    assert worst <= (STATION_CYCLE_NS if bursts else 200 * US)  # so nothing piles up
+
+
 @pytest.mark.parametrize("size", [300, 1514])
 def test_overload_discards_bulk_so_that_cyclic_frames_survive(lab, size):
     a, b = lab.gateways

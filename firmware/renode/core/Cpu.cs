@@ -103,7 +103,7 @@ public sealed class Cpu(IMachine machine, NVIC nvic)
     /// <summary>The instructions executed up to the last <see cref="SyncTime"/>.</summary>
     public ulong Counted => counted;
 
-    /// <summary>Reports each block of code as it begins, with the instructions so far. Nothing runs differently.</summary>
+    /// <summary>Reports each block of code as it begins, with the instructions so far.</summary>
     public void Trace(bool on) => SetHookAtBlockBegin(on ? TellBlock : null);
 
     protected override void OnResume()

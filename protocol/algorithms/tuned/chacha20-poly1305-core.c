@@ -144,7 +144,19 @@ static void transform_prepared(work *w, const frl_chacha20_ahead *ahead, const v
                                const frl_message *message)
 {
     const size_t ready = message->size < STREAM_BLOCK ? message->size : STREAM_BLOCK;
-    frl_block_xor(message->out, message->in, ahead->blocks[1], ready);
+    const uint8_t *in = message->in;
+    const uint8_t *stream = ahead->blocks[1];
+    uint8_t *out = message->out;
+    for (size_t left = ready / MAC_BLOCK; left > 0; left--) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < MAC_BLOCK; i += 4) {
+            frl_store_le32(&out[i], frl_load_le32(&in[i]) ^ frl_load_le32(&stream[i]));
+        }
+        in += MAC_BLOCK;
+        stream += MAC_BLOCK;
+        out += MAC_BLOCK;
+    }
+    frl_block_xor(out, in, stream, ready % MAC_BLOCK);
     if (message->size > ready) {
         const frl_message rest = {
             .in = &message->in[ready], .out = &message->out[ready], .size = message->size - ready};

@@ -1,0 +1,156 @@
+"""Where a 64-byte frame's time and instructions go, from the emulator's trace of both boards."""
+
+from bisect import bisect
+from contextlib import contextmanager
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from elftools.elf.elffile import ELFFile
+
+from ferrule import paths
+from ferrule.lab import MS, US, Port, wire_time_ns
+from tests.firmware.rig import backwards, carry, cyclic_frame, secured_pair
+
+# A stage begins when the core next runs in that function. The first begins with the frame's last
+# bit, and the one after the last, on the wire, with its first bit.
+SENDING = [
+    ("Interrupt, and switch to the forwarding task", None),
+    ("SPI: read the events and the frame's header, open the FIFO", "frl_timer_now"),
+    ("SPI: read the frame", "frl_spi_read_but_last"),
+    ("Classify, learn, route, queue", "frl_port_received"),
+    ("Take from the queue, write the header", "frl_gateway_transmit"),
+    ("Seal", "frl_suite_seal"),
+    ("Hand to the MAC; its DMA", "frl_session_seal"),
+]
+RECEIVING = [
+    ("The MAC's DMA", None),
+    ("Interrupt, and switch to the forwarding task", "frl_ethernet_interrupt"),
+    ("Parse, find the peer and its key", "frl_timer_now"),
+    ("Open", "frl_suite_open"),
+    ("Window, freshness, source, policy, queue", "frl_session_open"),
+    ("Take from the queue", "frl_gateway_transmit"),
+    ("SPI: write the frame, and send it", "frl_spi_exchange"),
+]
+
+INSTRUCTION_NS = 2.5
+GAP_NS = 12 * 80  # of wire_time_ns(), and after the last bit
+LONGEST_POLL = 8  # instructions
+
+
+class Stage(NamedTuple):
+    name: str
+    ns: int
+    instructions: int = 0
+    """All that the emulator ran, which skips most turns of a polling loop."""
+    polling: int = 0
+    """Those of them in turns that found SPI or the CRYP unit not ready."""
+
+
+class Way(NamedTuple):
+    sending: list[Stage]
+    receiving: list[Stage]
+    latency_ns: int
+
+
+@contextmanager
+def clear_pair():
+    with secured_pair(monitor=True) as lab:
+        introduce_stations(lab)
+        for gateway in lab.gateways:
+            for frames in gateway.plant_in, gateway.plant_out, gateway.network_out:
+                frames.clear()
+        yield lab
+
+
+def introduce_stations(lab):
+    a, b = lab.gateways
+    frames = [cyclic_frame(0)]
+    assert carry(lab, b, a, backwards(frames)) == backwards(frames)
+    assert carry(lab, a, b, frames) == frames
+
+
+@cache
+def functions():
+    with paths.firmware_image().open("rb") as file:
+        symbols = ELFFile(file).get_section_by_name(".symtab").iter_symbols()
+        code = [each for each in symbols if each["st_info"]["type"] == "STT_FUNC"]
+    return sorted((each["st_value"] & ~1, each.name) for each in code)
+
+
+def function_at(address):
+    return functions()[bisect(functions(), address, key=lambda each: each[0]) - 1][1]
+
+
+def failed_polls(blocks):
+    """The instructions of each turn of a polling loop but its last, by the turn's first block.
+
+    A block polls if the emulator has skipped time in it.
+    """
+    polls = {
+        block.address
+        for block, after in pairwise(blocks)
+        if after.time_ns - block.time_ns
+        > (after.instructions - block.instructions + 1) * INSTRUCTION_NS
+    }
+    turns = {}
+    for index, block in enumerate(blocks):
+        again = [each for each in blocks[index + 1 : index + 3] if each.address == block.address]
+        if block.address in polls and again:
+            turns[index] = again[0].instructions - block.instructions
+    return {index: turn for index, turn in turns.items() if turn <= LONGEST_POLL}
+
+
+def cut(blocks, plan, entered, left, wire):
+    """The stages between two frames of a gateway. One that a clear frame lacks takes no time."""
+    first_bit = left.time_ns - wire_time_ns(len(left.data)) + GAP_NS
+    ran = [
+        index for index, each in enumerate(blocks) if entered.time_ns <= each.time_ns < first_bit
+    ]
+    assert ran == list(range(ran[0], ran[-1] + 1)) and ran[-1] + 1 < len(blocks)
+    names = {index: function_at(blocks[index].address) for index in ran}
+    starts = [(0, ran[0], entered.time_ns)]
+    for number, (_, function) in enumerate(plan[1:], 1):
+        found = [index for index in ran if index >= starts[-1][1] and names[index] == function]
+        if found:
+            starts.append((number, found[0], blocks[found[0]].time_ns))
+    starts.append((len(plan), ran[-1] + 1, first_bit))
+
+    polls = failed_polls(blocks)
+    stages = [Stage(name, 0) for name, _ in plan]
+    for (number, begin, begin_ns), (_, end, end_ns) in pairwise(starts):
+        stages[number] = Stage(
+            plan[number][0],
+            end_ns - begin_ns,
+            blocks[end].instructions - blocks[begin].instructions,
+            sum(polls.get(index, 0) for index in range(begin, end)),
+        )
+    return [*stages, Stage(wire, left.time_ns - first_bit)]
+
+
+def trace_frame(lab):
+    a, b = lab.gateways
+    frame = cyclic_frame(1)
+    for gateway in lab.gateways:
+        gateway.blocks.clear()
+        gateway.trace()
+    a.send(Port.PLANT, frame)
+    lab.run(MS + 200 * US)  # the next frame meets the kernel's tick at another phase
+    for gateway in lab.gateways:
+        gateway.trace(False)
+    assert b.plant_out[-1].data == frame
+
+    def last(frames):
+        return [each for each in frames if each.data[:12] == frame[:12]][-1]
+
+    return Way(
+        cut(a.blocks, SENDING, a.plant_in[-1], last(a.network_out), "On the network's wire"),
+        cut(b.blocks, RECEIVING, last(b.network_in), b.plant_out[-1], "On the plant's wire"),
+        b.plant_out[-1].time_ns - a.plant_in[-1].time_ns,
+    )
+
+
+def follow_frame(lab):
+    """The way of the middle one by latency of five frames, between idle gateways."""
+    introduce_stations(lab)
+    return sorted((trace_frame(lab) for _ in range(5)), key=lambda way: way.latency_ns)[2]
