@@ -11,6 +11,10 @@
 
 #include <stdatomic.h>
 
+enum {
+    TRUST_MAX = 4 /* outlasts a rekey, in which old and new keys alternate */
+};
+
 /* A context is moved and reused, so its address cannot stand for its key. The serial does. */
 typedef struct {
     _Alignas(4) uint8_t bytes[FRL_CHACHA20_KEY_SIZE];
@@ -23,7 +27,7 @@ typedef struct {
     uint8_t sci[FRL_SCI_SIZE];
     uint32_t pn;
     uint32_t serial; /* of the last message's key */
-    bool expected;   /* false: there is no guess, and `ahead` is zeros */
+    uint8_t trust;   /* rises while the key stays, and falls when it changes; 0: no guess */
     uint8_t blocks_ready;
 } guess;
 
@@ -41,7 +45,7 @@ static bool compute_block(void)
 {
     for (size_t i = 0; i < FRL_COUNT(guesses); i++) {
         guess *next = &guesses[i];
-        if (next->expected && next->blocks_ready < FRL_CHACHA20_BLOCKS_AHEAD) {
+        if (next->trust > 0 && next->blocks_ready < FRL_CHACHA20_BLOCKS_AHEAD) {
             uint8_t nonce[FRL_NONCE_SIZE];
             frl_macsec_nonce(&(frl_macsec){.sci = next->sci, .pn = next->pn}, nonce);
             frl_chacha20_poly1305_prepare(&next->ahead, kept_key(next), nonce,
@@ -62,10 +66,14 @@ bool frl_ahead_work(void)
 static void guess_again(guess *next, const key *secret, const uint8_t *sci, uint32_t pn)
 {
     frl_wipe_words(&next->ahead, sizeof next->ahead);
-    next->expected = next->serial == secret->serial;
+    if (next->serial == secret->serial) {
+        next->trust += next->trust < TRUST_MAX;
+    } else {
+        next->trust -= next->trust > 0;
+    }
     next->serial = secret->serial;
     next->blocks_ready = 0;
-    if (next->expected) {
+    if (next->trust > 0) {
         memcpy(kept_key(next), secret->bytes, sizeof secret->bytes);
         memcpy(next->sci, sci, sizeof next->sci);
         next->pn = pn + 1;

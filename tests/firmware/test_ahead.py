@@ -23,7 +23,7 @@ def traced(lab, gateway, port, frame):
     gateway.blocks.clear()
     gateway.trace()
     gateway.send(port, frame)
-    lab.run(MS)
+    lab.run(2 * MS)
     gateway.trace(False)
     return [block.address for block in gateway.blocks]
 

@@ -50,7 +50,7 @@ def cyclic_latencies(suite):
             return {each: each.busy_ns() for each in lab.gateways if each.read(has_job, 1)}
 
         keys_before = len(lab.keys)
-        lab.run(SECOND - SAMPLES * CYCLE_NS)
+        lab.run(SECOND - 2 * SAMPLES * CYCLE_NS)
         beside, after, since_job = [], working(), 0
         while sum(beside) < SAMPLES or since_job < SAMPLES:
             assert lab.now_ns < 5 * SECOND
