@@ -53,8 +53,7 @@ typedef struct {
 size_t frl_gateway_size(const frl_config *config, const frl_platform *platform);
 
 /* Makes a gateway in `memory`, which is aligned to 8 bytes. It keeps no pointer to the other
- * arguments, so the caller can wipe the key and the configuration. It uses the heap as a job does,
- * but performs no ECDH.
+ * arguments, so the caller can wipe the key and the configuration. It performs no ECDH.
  *
  * With platform->previous, the new gateway takes over the queued frames, stations and counters, and
  * the keys of each peer whose address, public key and preshared key are as before, so that no frame
@@ -92,8 +91,8 @@ size_t frl_gateway_transmit(frl_gateway *gateway, frl_port port, uint8_t frame[F
 /* The next piece of public-key work, or NULL if there is none or one is already out. Cheap. */
 frl_job *frl_gateway_take_job(frl_gateway *gateway, frl_time now);
 
-/* Does the work: up to four ECDH operations, which call malloc(). Any thread may run it while
- * forwarding goes on. It uses no back end's hardware. */
+/* Does the work: up to four ECDH operations, which call malloc() only in LibTomCrypt's back end.
+ * Any thread may run it while forwarding goes on. It uses no back end's hardware. */
 void frl_job_run(frl_job *job);
 
 void frl_gateway_finish_job(frl_gateway *gateway, frl_job *job, frl_time now);
