@@ -12,8 +12,10 @@ from ferrule.stacks.program import Program
 from tests.firmware.rig import await_line, await_links, board, secured_pair, slot, symbol
 
 A, _ = config.make_pair()
-PUSH_FOR_EVER = bytes.fromhex("00b5 fde7")  # push {lr}; b .-2
-LEAP_FOR_EVER = bytes.fromhex("adf5805d 0090 fbe7")  # sub sp, #4096; str r0, [sp]; b .-6
+# These write down from the stack pointer and leave it where it is, because Renode does not take an
+# exception whose own frame the MPU refuses.
+PUSH_FOR_EVER = bytes.fromhex("6846 40f8041d fce7")  # mov r0, sp; str r1, [r0, #-4]!; b .-4
+LEAP_FOR_EVER = bytes.fromhex("6846 a0f58050 0160 fbe7")  # the same with r0 -= 4096
 GCC = ["arm-none-eabi-gcc", "-mcpu=cortex-m7", "-mthumb", "-O2", "-g", "-fstack-usage"]
 
 DESCRIPTION = """
