@@ -103,8 +103,8 @@ def test_a_running_pair_stays_within_the_bounds():
     ("whose", "function", "code"),
     [
         ("forwarding task", "frl_gateway_summary", PUSH_FOR_EVER),
-        ("console task", "frl_heap_peak", LEAP_FOR_EVER),
-        ("interrupts", "frl_uart_interrupt", LEAP_FOR_EVER),
+        pytest.param("console task", "frl_heap_peak", LEAP_FOR_EVER, marks=pytest.mark.full),
+        pytest.param("interrupts", "frl_uart_interrupt", LEAP_FOR_EVER, marks=pytest.mark.full),
         pytest.param("service task", "frl_manager_poll", LEAP_FOR_EVER, marks=pytest.mark.full),
         pytest.param("idle task", "vApplicationIdleHook", PUSH_FOR_EVER, marks=pytest.mark.full),
     ],
