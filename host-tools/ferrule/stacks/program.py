@@ -41,6 +41,7 @@ class Program:
     def __init__(self, image: Path, cross: str) -> None:
         self._image = image
         self._cross = cross
+        self._instructions: set[int] = set()
         self.functions = self._disassemble()
         self.symbols: dict[str, int] = {}
         self._objects: list[tuple[range, str]] = []
@@ -55,8 +56,9 @@ class Program:
         by_pointer = {function.address | 1: function for function in self.functions}
         for start, data in _segments(self._image.read_bytes()):
             for index, (word,) in enumerate(struct.iter_unpack("<I", data[: len(data) & ~3])):
-                if word in by_pointer:
-                    place = start + 4 * index
+                place = start + 4 * index
+                # The bytes of instructions can look like an address.
+                if word in by_pointer and self._instructions.isdisjoint((place, place + 2)):
                     holders = (name for extent, name in self._objects if place in extent)
                     yield next(holders, ""), by_pointer[word]
 
@@ -90,6 +92,7 @@ class Program:
         functions.sort(key=lambda function: function.address)
         starts = [function.address for function in functions]
         for index, function in enumerate(functions):
+            self._instructions.update(address for address, _ in bodies[function])
             for target in _read(function, bodies[function]):
                 function.callees.append(functions[bisect.bisect(starts, target) - 1])
             if not _LEAVES.fullmatch(bodies[function][-1][1]):
