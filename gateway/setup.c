@@ -174,14 +174,14 @@ static void set_peers(frl_gateway *gateway, const frl_setup *setup, const frl_la
 static void sort_by_address(frl_gateway *gateway, uint16_t *sorted)
 {
     const frl_peer *peers = gateway->peers;
-    for (uint16_t index = 0; index < gateway->peer_count; index++) {
+    for (size_t index = 0; index < gateway->peer_count; index++) {
         size_t place = index;
         for (; place > 0 && memcmp(peers[sorted[place - 1]].link.remote.address,
                                    peers[index].link.remote.address, FRL_ADDRESS_SIZE) > 0;
              place--) {
             sorted[place] = sorted[place - 1];
         }
-        sorted[place] = index;
+        sorted[place] = (uint16_t)index;
     }
     gateway->peers_by_address = sorted;
 }
