@@ -83,12 +83,14 @@ def test_latency_does_not_depend_on_the_quantum(lab):
 
 
 def test_halving_the_spi_clock_adds_200_ns_per_byte_at_each_end(lab):
-    fast = {size: latency_ns(lab, size) for size in (64, 1064)}
+    fast = {size: latency_ns(lab, size) for size in (64, 364, 1364)}
     set_spi_prescaler(lab, 1)
     added = {size: latency_ns(lab, size) - fast[size] for size in fast}
     set_spi_prescaler(lab, 0)
     assert added[64] > 2 * 64 * 200
-    assert added[1064] - added[64] == pytest.approx(2 * 1000 * 200, abs=TOLERANCE_NS)
+    # The driver routes a frame while its FCS is read. Only from some size on does that take long
+    # enough to hide the whole word at either clock.
+    assert added[1364] - added[364] == pytest.approx(2 * 1000 * 200, abs=TOLERANCE_NS)
 
 
 def test_short_frames_from_the_lab_do_not_starve_the_peers(lab):
