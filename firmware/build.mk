@@ -12,8 +12,9 @@ FREERTOS_PORT := portable/GCC/ARM_CM3
 FIRMWARE_CPPFLAGS := $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS) -Ifirmware/config \
     $(addprefix -isystem ,$(CMSIS_DIR)/CMSIS/Core/Include $(FREERTOS_DIR)/include \
         $(FREERTOS_DIR)/$(FREERTOS_PORT))
+# GCC 12 hands only the second of these maps on to the assembler.
 FIRMWARE_CFLAGS := $(FIRMWARE_CPU) -std=c11 -O2 -g -ffunction-sections -fdata-sections \
-    "-ffile-prefix-map=$$PWD=."
+    "-ffile-prefix-map=$$PWD=." "-fdebug-prefix-map=$$PWD=."
 
 FIRMWARE_SRC := $(wildcard firmware/app/*.c firmware/chip/*.c firmware/drivers/*.c)
 FREERTOS_FILES := list.c tasks.c $(FREERTOS_PORT)/port.c
