@@ -1,6 +1,7 @@
 """What every test folder shares: the real captures, the `full` marker and strict mode."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,9 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A script's background job ignores SIGINT, and the programs that tests interrupt would too.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     folder = config.getoption("--captures")
     if folder is not None and not Path(folder).is_dir():
         raise pytest.UsageError(f"the captures folder {folder} does not exist")
