@@ -37,9 +37,9 @@ def test_the_cpu_executes_400_million_instructions_a_second():
 
 
 def test_a_damaged_flash_word_faults_after_every_reset():
-    # mov.w r1, #0x08100000; ldr r0, [r1, #28]; b to itself
-    program = (0xF04F, 0x6101, 0x69C8, 0xE7FE)
-    with Lab([Board("damaged", None, damaged_word=0x08100000)]) as lab:
+    # movs r1, #0; movt r1, #0x081C; ldr r0, [r1, #28]; b to itself
+    program = (0x2100, 0xF6C0, 0x011C, 0x69C8, 0xE7FE)
+    with Lab([Board("damaged", None, damaged_word=0x081C0000)]) as lab:
         for _ in range(2):
             boot(lab.gateways[0], *program)
             with pytest.raises(Violation, match="would end in a bus fault"):

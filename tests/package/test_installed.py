@@ -60,13 +60,13 @@ def test_each_linked_library_has_its_notice(installed):
     assert titles == [
         "LibTomCrypt",
         "LibTomMath",
-        "FreeRTOS kernel",
         "lwIP",
+        "FreeRTOS kernel",
         "CMSIS Core",
         "newlib",
     ]
     assert "was not found" not in notices
-    assert (paths.dependency("lwip") / "COPYING").read_text() in sections[3]
+    assert (paths.dependency("lwip") / "COPYING").read_text() in sections[2]
 
 
 def test_no_program_names_the_tree_that_built_it(installed):
