@@ -39,6 +39,6 @@ coverage: $(COVERAGE_TESTS) $(COVERAGE)/simulate $(COVERAGE)/host/libferrule.so
 	$(COVERAGE)/simulate 0 21 >$(COVERAGE)/simulate.log 2>&1 || { cat $(COVERAGE)/simulate.log; exit 1; }
 	BUILD=$(COVERAGE) $(PYTHON) -m pytest -q tests/protocol
 	echo "coverage: protocol/ and the engine, without the algorithms"
-	$(GCOVR) --filter '(protocol|gateway)/[^/]*$$'
+	$(GCOVR) --filter '(protocol|gateway)/' --exclude protocol/algorithms/
 	echo "coverage: with the algorithms; the pages are in $(COVERAGE)/index.html"
 	$(GCOVR) --filter '(protocol|gateway)/' --print-summary --html-details $(COVERAGE)/index.html
