@@ -35,7 +35,8 @@ typedef enum {
 } frl_priority;
 
 enum {
-    FRL_FIRST_ADMIN_BIT = 2 * FRL_PEERS_MAX
+    FRL_FIRST_ADMIN_BIT = 2 * FRL_PEERS_MAX,
+    FRL_ANNOUNCEMENT_MARK = 0x46524C41, /* FRLA, after the ARP packet that announces a gateway */
 };
 
 /* Keys that a configuration lists, but that must not be used. The peer with index i has bit 2i for

@@ -10,8 +10,8 @@
 enum {
     /* A new setting, count or reason to drop raises this by itself. 64 bytes are to spare. */
     FRL_MEMORY_BASE =
-        4904 + sizeof(frl_config) + sizeof(frl_gateway_status) + FRL_DROP_END * sizeof(uint64_t),
-    FRL_MEMORY_PER_PEER = 2238 + sizeof(frl_peer_counts),
+        7240 + sizeof(frl_config) + sizeof(frl_gateway_status) + FRL_DROP_END * sizeof(uint64_t),
+    FRL_MEMORY_PER_PEER = 2262 + sizeof(frl_peer_counts),
     FRL_MEMORY_PER_NEXT_KEY = 195,
     FRL_MEMORY_PER_STATION = 22,
     FRL_MEMORY_PER_RULE = 120,

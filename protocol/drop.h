@@ -2,6 +2,8 @@
 #ifndef FRL_DROP_H
 #define FRL_DROP_H
 
+#include <stdbool.h>
+
 /* Append only: the position of a reason is its number. */
 #define FRL_DROP_REASONS(X)                         \
     X(BAD_LENGTH, "bad_length")                     \
@@ -32,7 +34,9 @@
     X(LOCAL, "local")                               \
     X(NO_ROUTE, "no_route")                         \
     X(PORT_OVERLOAD, "port_overload")               \
-    X(LINK_LOCAL, "link_local")
+    X(LINK_LOCAL, "link_local")                     \
+    X(BACKGROUND, "background")                     \
+    X(WRONG_PORT, "wrong_port")
 
 typedef enum {
     FRL_ACCEPT, /* not a drop */
@@ -44,5 +48,8 @@ typedef enum {
 
 /* The name of a reason between FRL_ACCEPT and FRL_DROP_END, else NULL. */
 const char *frl_drop_name(frl_drop reason);
+
+/* Whether a line that works, and that nobody attacks, drops frames for that reason. */
+bool frl_drop_is_harmless(frl_drop reason);
 
 #endif

@@ -4,11 +4,13 @@
  *     network port -> inbound.c -> admit.c -> queues    -> plant port
  *                        '-> keying.c
  *
- * Both ways ask ownership.c whose a station is.
+ * Both ways ask ownership.c whose a station is, and tell evidence/ of each frame that they refuse.
  */
 #ifndef FRL_ENGINE_H
 #define FRL_ENGINE_H
 
+#include "gateway/engine/evidence/drop_log.h"
+#include "gateway/engine/evidence/streams.h"
 #include "gateway/engine/policy/classify.h"
 #include "gateway/engine/policy/policy.h"
 #include "gateway/engine/stations.h"
@@ -22,6 +24,7 @@ typedef struct frl_peer {
     frl_handshake handshake;
     char name[FRL_NAME_MAX + 1];
     frl_peer_counts counts;
+    frl_gaps gaps;
     uint32_t id;       /* see frl_peer_status */
     uint16_t position; /* in the configuration */
     bool pinned;
@@ -136,8 +139,14 @@ struct frl_gateway {
     frl_time look_for_job_at;
     size_t last_job_peer;
     frl_handshake_limits limits;
+    uint64_t usual_destination; /* of the peers' frames: a station on our plant side */
+    frl_streams streams;
     frl_policy policy; /* late, since it is large, and the nearer fields are quicker to reach */
     frl_job job;
+
+    frl_drop_log drop_log;
+    frl_time age_gaps_at;
+    uint8_t announced[256]; /* a bit for each gateway's IP address, by its low 11 bits */
 
     frl_config config; /* without its records, which are the caller's */
 };
@@ -148,6 +157,34 @@ static inline void frl_engine_drop(frl_gateway *gateway, frl_drop reason)
         gateway->drops[reason]++;
     }
 }
+
+/* What is known of a frame that is refused. */
+typedef struct {
+    frl_span frame;
+    frl_path path;
+    const frl_peer *peer; /* that authenticated it, or that it was for; or NULL */
+    const frl_rule *rule; /* that dropped it, or NULL */
+} frl_refusal;
+
+/* Keeps the evidence, and returns the reason under which the caller is to count the frame. */
+__attribute__((cold)) frl_drop frl_refuse(frl_gateway *gateway, frl_drop reason,
+                                          const frl_refusal *refusal, frl_time now);
+
+/* The same for a frame from the network that nothing has authenticated. */
+static inline frl_drop frl_refuse_claimed(frl_gateway *gateway, frl_drop reason, frl_span frame,
+                                          frl_time now)
+{
+    return frl_refuse(gateway, reason, &(frl_refusal){.frame = frame, .path = FRL_PATH_CLEAR}, now);
+}
+
+/* For a hub: notes a peer's unicast frame if it is for a station behind another peer. */
+void frl_watch_for_stray(frl_gateway *gateway, const frl_peer *peer, const frl_ethernet *frame,
+                         frl_time now);
+
+/* Whether the frame is a gateway's announcement of its IP address, which is then noted. */
+bool frl_background_hear(frl_gateway *gateway, const frl_ethernet *frame);
+bool frl_background_has(const frl_gateway *gateway, const frl_ethernet *frame,
+                        const frl_frame_fields *fields);
 
 static inline void frl_engine_wake_by(frl_gateway *gateway, frl_time time)
 {
@@ -239,6 +276,9 @@ size_t frl_admit_transmit(frl_gateway *gateway, frl_writer *out, frl_time now);
 
 FRL_MUST_CHECK frl_drop frl_keying_receive(frl_gateway *gateway, const frl_ethernet *frame,
                                            frl_time now);
+
+/* For a handshake message to us that came in at the plant port. */
+void frl_keying_receive_at_plant(frl_gateway *gateway, const frl_ethernet *frame, frl_time now);
 
 /* Runs one peer's timers. Call it after anything that may have moved them forward. */
 void frl_keying_attend(frl_gateway *gateway, frl_peer *peer, frl_time now);

@@ -1,8 +1,15 @@
 /* A frame from the network port: parse, open, reassemble. */
 #include "gateway/engine/engine.h"
 
+/* For a secured frame that is authentic, but gives no plant frame. */
+static frl_drop refuse_outer(frl_gateway *gateway, frl_drop reason, const frl_peer *peer,
+                             frl_span outer, frl_time now)
+{
+    return frl_refuse(gateway, reason, &(frl_refusal){outer, FRL_PATH_PEERS, peer, NULL}, now);
+}
+
 static frl_drop take_piece(frl_gateway *gateway, frl_origin origin, const frl_piece *piece,
-                           frl_time now)
+                           frl_span outer, frl_time now)
 {
     if (piece->count == 1) {
         return frl_admit_protected(gateway, &origin, piece->data, now);
@@ -10,10 +17,10 @@ static frl_drop take_piece(frl_gateway *gateway, frl_origin origin, const frl_pi
     /* Only the whole frame tells whether it is cyclic. */
     if (now > frl_link_deadline(&origin.peer->link, origin.session, origin.first_pn, origin.last_pn,
                                 FRL_ACYCLIC)) {
-        return FRL_DROP_DELAYED;
+        return refuse_outer(gateway, FRL_DROP_DELAYED, origin.peer, outer, now);
     }
     if (origin.first_pn <= piece->index) {
-        return FRL_DROP_MALFORMED;
+        return refuse_outer(gateway, FRL_DROP_MALFORMED, origin.peer, outer, now);
     }
     origin.first_pn -= piece->index;
     origin.last_pn = origin.first_pn + piece->count - 1;
@@ -26,7 +33,7 @@ static frl_drop take_piece(frl_gateway *gateway, frl_origin origin, const frl_pi
     frl_drop drop = frl_reassembly_add(&gateway->reassembly, &group, piece, now, &whole);
     if (!whole.data) {
         frl_engine_wake_by(gateway, now + gateway->local.max_delay);
-        return drop;
+        return drop ? refuse_outer(gateway, drop, origin.peer, outer, now) : FRL_ACCEPT;
     }
     return frl_admit_protected(gateway, &origin, whole, now);
 }
@@ -37,7 +44,7 @@ static frl_drop receive_secured(frl_gateway *gateway, const frl_ethernet *ethern
     frl_macsec frame;
     frl_drop drop = frl_macsec_parse(&frame, ethernet);
     if (drop) {
-        return drop;
+        return frl_refuse_claimed(gateway, drop, ethernet->frame, now);
     }
     frl_peer *peer = frl_engine_find_peer(gateway, frame.sci);
     if (!peer) {
@@ -57,11 +64,11 @@ static frl_drop receive_secured(frl_gateway *gateway, const frl_ethernet *ethern
     }
     if (drop || heartbeat) {
         gateway->conversion_changes += peer->link.converted != was_converted;
-        return drop;
+        return drop ? frl_refuse_claimed(gateway, drop, ethernet->frame, now) : FRL_ACCEPT;
     }
     const frl_origin origin = {peer, opened.session, opened.pn, opened.pn};
     if (opened.content.kind == FRL_CONTENT_PIECE) {
-        return take_piece(gateway, origin, &opened.content.piece, now);
+        return take_piece(gateway, origin, &opened.content.piece, ethernet->frame, now);
     }
     return frl_admit_protected(gateway, &origin, (frl_span){clear.start, clear.used}, now);
 }
@@ -70,13 +77,14 @@ frl_drop frl_inbound_receive(frl_gateway *gateway, const frl_ethernet *frame, fr
                              frl_time now)
 {
     if (frame->frame.size > FRL_FRAME_MAX_UNTAGGED + FRL_OUTER_TAGS_MAX * FRL_VLAN_SIZE) {
-        return FRL_DROP_BAD_LENGTH;
+        return frl_refuse_claimed(gateway, FRL_DROP_BAD_LENGTH, frame->frame, now);
     }
     if (frame->tags <= FRL_OUTER_TAGS_MAX && frame->type == FRL_ETHERTYPE_MACSEC) {
         return receive_secured(gateway, frame, arrived, now);
     }
     if (frame->tags <= FRL_OUTER_TAGS_MAX && frame->type == FRL_ETHERTYPE) {
-        return frl_keying_receive(gateway, frame, now);
+        const frl_drop drop = frl_keying_receive(gateway, frame, now);
+        return drop ? frl_refuse_claimed(gateway, drop, frame->frame, now) : FRL_ACCEPT;
     }
     return frl_admit_clear(gateway, frame, arrived);
 }

@@ -69,6 +69,36 @@ frl_drop frl_keying_receive(frl_gateway *gateway, const frl_ethernet *frame, frl
     return drop;
 }
 
+void frl_keying_receive_at_plant(frl_gateway *gateway, const frl_ethernet *frame, frl_time now)
+{
+    frl_gate_message message;
+    frl_peer *peer = frl_engine_find_peer(gateway, frame->source);
+    if (!peer || frl_gate_parse(&message, frame) != FRL_ACCEPT) {
+        return;
+    }
+    uint8_t buffer[FRL_FRAME_PADDED];
+    frl_writer notice = frl_write(buffer, sizeof buffer);
+    frl_handshake_receive_at_plant(&peer->handshake, &message, &gateway->limits, now, &notice);
+    frl_ethernet untagged;
+    if (frl_ethernet_parse(&untagged, buffer, notice.used)) {
+        frl_writer out = frl_write(gateway->opened, sizeof gateway->opened);
+        frl_ethernet_retag(&untagged, frame->vlan, &out);
+        const bool queued = frl_queue_push(&gateway->bulk_to_plant, (frl_span){out.start, out.used},
+                                           (frl_label){.time = now + FRL_REPEAT_SLOW});
+        frl_engine_drop(gateway, queued ? FRL_ACCEPT : FRL_DROP_QUEUE_FULL);
+    }
+}
+
+static void age_gaps(frl_gateway *gateway, frl_time now)
+{
+    if (now >= gateway->age_gaps_at) {
+        gateway->age_gaps_at = now + FRL_GAP_MAX;
+        for (size_t i = 0; i < gateway->peer_count; i++) {
+            frl_gaps_age(&gateway->peers[i].gaps, now);
+        }
+    }
+}
+
 frl_time frl_gateway_tick(frl_gateway *gateway, frl_time now)
 {
     if (now >= gateway->wake_at) {
@@ -78,6 +108,7 @@ frl_time frl_gateway_tick(frl_gateway *gateway, frl_time now)
         gateway->status.rule_open = rule_closes != FRL_NEVER;
         frl_engine_wake_by(gateway, rule_closes);
         frl_plant_link_review(gateway, now);
+        age_gaps(gateway, now);
         for (size_t i = 0; i < gateway->peer_count; i++) {
             frl_keying_attend(gateway, &gateway->peers[i], now);
         }

@@ -53,10 +53,12 @@ typedef struct {
     frl_label label;
     size_t first_peer;
     size_t end_peer;
+    frl_time now;
 } queued_frame;
 
-static void unpack(queued_frame *p, const frl_gateway *gateway, frl_tx_queue *tx)
+static void unpack(queued_frame *p, const frl_gateway *gateway, frl_tx_queue *tx, frl_time now)
 {
+    p->now = now;
     p->frame = frl_queue_peek(&tx->queue, &p->label);
     const size_t to = p->label.note & FRL_TO_MASK;
     p->tx = tx;
@@ -105,6 +107,13 @@ static unsigned priority_of(const queued_frame *p)
     return p->label.note >> FRL_PRIORITY_SHIFT & 7;
 }
 
+static frl_drop refuse(frl_gateway *gateway, frl_drop reason, const queued_frame *p,
+                       const frl_peer *peer, const frl_rule *rule)
+{
+    return frl_refuse(gateway, reason, &(frl_refusal){p->frame, FRL_PATH_PLANT, peer, rule},
+                      p->now);
+}
+
 static bool is_addressed(const frl_gateway *gateway, const queued_frame *p, size_t index)
 {
     const frl_stations *stations = &gateway->stations;
@@ -119,10 +128,10 @@ static bool is_addressed(const frl_gateway *gateway, const queued_frame *p, size
     }
 }
 
-static bool is_receiver(frl_gateway *gateway, const queued_frame *p, size_t index, frl_time now)
+static bool is_receiver(frl_gateway *gateway, const queued_frame *p, size_t index)
 {
     const frl_peer *peer = &gateway->peers[index];
-    if (!frl_link_secured(&peer->link, now) || !is_addressed(gateway, p, index) ||
+    if (!frl_link_secured(&peer->link, p->now) || !is_addressed(gateway, p, index) ||
         ((p->label.note & FRL_ALSO_IN_CLEAR) && frl_link_in_clear(&peer->link))) {
         return false;
     }
@@ -133,21 +142,33 @@ static bool is_receiver(frl_gateway *gateway, const queued_frame *p, size_t inde
     frl_rule *rule = frl_policy_match(&gateway->policy, &frame, FRL_PATH_PLANT, (uint16_t)index);
     if (frl_policy_apply(rule) == FRL_ACTION_DROP) {
         if (!gateway->status.monitor) {
-            frl_engine_drop(gateway, FRL_DROP_POLICY);
+            frl_engine_drop(gateway, refuse(gateway, FRL_DROP_POLICY, p, peer, rule));
             p->tx->accounted = true;
             return false;
         }
         gateway->status.would_drop_policy++;
         gateway->status.would_stop++;
     }
-    frl_learn_from_plant(gateway, frame.source, false, now);
+    frl_learn_from_plant(gateway, frame.source, false, p->now);
     return true;
+}
+
+static inline void note_carried(frl_gateway *gateway, const queued_frame *p)
+{
+    if (pace_of(p) == FRL_CYCLIC) {
+        frl_streams_add(&gateway->streams, p->frame.data);
+    }
 }
 
 static inline frl_drop end_copy(frl_gateway *gateway, const queued_frame *p, frl_peer *peer,
                                 frl_drop drop)
 {
-    peer->counts.frames_sent += drop == FRL_ACCEPT;
+    if (drop) {
+        drop = refuse(gateway, drop, p, peer, NULL);
+    } else {
+        peer->counts.frames_sent++;
+        note_carried(gateway, p);
+    }
     p->tx->accounted = true;
     if (++p->tx->next_peer == p->end_peer && !(p->label.note & FRL_ALSO_IN_CLEAR)) {
         pop(gateway, p->tx);
@@ -208,10 +229,10 @@ static frl_drop seal_direct(const frl_gateway *gateway, const frl_ethernet *fram
 }
 
 static frl_drop send_copy(frl_gateway *gateway, const queued_frame *p, frl_peer *peer,
-                          frl_writer *out, frl_time now)
+                          frl_writer *out)
 {
     frl_session *session = peer->link.current;
-    if (now > p->label.time + session->keys.before_sealing[pace_of(p)]) {
+    if (p->now > p->label.time + session->keys.before_sealing[pace_of(p)]) {
         return end_copy(gateway, p, peer, FRL_DROP_DELAYED);
     }
     watch_wear(gateway, peer);
@@ -237,15 +258,16 @@ static frl_drop send_copy(frl_gateway *gateway, const queued_frame *p, frl_peer 
     return send_piece(gateway, p, out);
 }
 
-static frl_drop send_in_clear(frl_gateway *gateway, const queued_frame *p, frl_writer *out,
-                              frl_time now)
+static frl_drop send_in_clear(frl_gateway *gateway, const queued_frame *p, frl_writer *out)
 {
     const frl_time limit = frl_age_limit(gateway->local.max_delay, pace_of(p));
-    if (now > p->label.time + frl_senders_share(limit)) {
+    if (p->now > p->label.time + frl_senders_share(limit)) {
+        const frl_drop drop = refuse(gateway, FRL_DROP_DELAYED, p, NULL, NULL);
         pop(gateway, p->tx);
-        return FRL_DROP_DELAYED;
+        return drop;
     }
     gateway->status.clear_sent++;
+    note_carried(gateway, p);
     const frl_ethernet frame = header_of(p->frame);
     frl_vlan_to_network(gateway, &frame, out);
     pop(gateway, p->tx);
@@ -256,21 +278,23 @@ static frl_drop send_plant_frame(frl_gateway *gateway, frl_tx_queue *tx, frl_wri
                                  frl_time now)
 {
     queued_frame p;
-    unpack(&p, gateway, tx);
+    unpack(&p, gateway, tx, now);
     if (gateway->transfer.tx) {
         return send_piece(gateway, &p, out);
     }
     for (size_t i = tx->next_peer > p.first_peer ? tx->next_peer : p.first_peer; i < p.end_peer;
          i++) {
-        if (is_receiver(gateway, &p, i, now)) {
+        if (is_receiver(gateway, &p, i)) {
             tx->next_peer = i;
-            return send_copy(gateway, &p, &gateway->peers[i], out, now);
+            return send_copy(gateway, &p, &gateway->peers[i], out);
         }
     }
     if (p.label.note & FRL_ALSO_IN_CLEAR) {
-        return send_in_clear(gateway, &p, out, now);
+        return send_in_clear(gateway, &p, out);
     }
-    const frl_drop drop = tx->accounted ? FRL_ACCEPT : FRL_DROP_NO_KEY;
+    const frl_peer *only = p.end_peer == p.first_peer + 1 ? &gateway->peers[p.first_peer] : NULL;
+    const frl_drop drop =
+        tx->accounted ? FRL_ACCEPT : refuse(gateway, FRL_DROP_NO_KEY, &p, only, NULL);
     pop(gateway, tx);
     return drop;
 }

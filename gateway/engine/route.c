@@ -7,6 +7,7 @@ typedef struct {
     bool monitored; /* monitor mode sends it in clear */
     bool guarded;   /* its destination is a station of a protected link */
     bool crosses;   /* its destination is known to be on the network side */
+    const frl_rule *dropped_by;
 } route;
 
 static bool any_link_in_clear(const frl_gateway *gateway)
@@ -103,7 +104,7 @@ static uint16_t apply_policy(frl_gateway *gateway, const frl_ethernet *frame, ro
         gateway->status.would_drop_policy += r->monitored || gateway->status.monitor;
         gateway->status.would_stop += gateway->status.monitor && !judge_copies;
         if (!gateway->status.monitor && !judge_copies) {
-            *r = (route){.to = FRL_TO_NOBODY, .why = FRL_DROP_POLICY};
+            *r = (route){.to = FRL_TO_NOBODY, .why = FRL_DROP_POLICY, .dropped_by = rule};
         }
     }
     if (bypass && (!frl_address_is_group(frame->destination) ||
@@ -128,17 +129,30 @@ static frl_tx_queue_name tx_queue_for(const frl_gateway *gateway, const route *r
     return kind == FRL_KIND_DCP ? FRL_TX_DCP_COPIES : FRL_TX_BULK_COPIES;
 }
 
+static frl_drop refuse(frl_gateway *gateway, frl_drop reason, const frl_ethernet *frame,
+                       const route *r, frl_time now)
+{
+    const frl_peer *peer = r && r->to < FRL_PEERS_MAX ? &gateway->peers[r->to] : NULL;
+    const frl_refusal refusal = {frame->frame, FRL_PATH_PLANT, peer, r ? r->dropped_by : NULL};
+    return frl_refuse(gateway, reason, &refusal, now);
+}
+
 frl_drop frl_route_receive(frl_gateway *gateway, const frl_ethernet *frame, frl_time arrived)
 {
     if (!frl_ethernet_fits_plant(frame)) {
-        return FRL_DROP_BAD_LENGTH;
+        return refuse(gateway, FRL_DROP_BAD_LENGTH, frame, NULL, arrived);
     }
     const frl_kind kind = frl_engine_classify(gateway, frame);
     if (kind == FRL_KIND_OWN_CABLE) {
         return FRL_DROP_LINK_LOCAL;
     }
     if (gateway->status.plant_held) {
-        return FRL_DROP_LINK_DOWN;
+        return refuse(gateway, FRL_DROP_LINK_DOWN, frame, NULL, arrived);
+    }
+    if (frame->type == FRL_ETHERTYPE &&
+        frl_address_equal(frame->destination, gateway->local.address)) {
+        frl_keying_receive_at_plant(gateway, frame, arrived);
+        return refuse(gateway, FRL_DROP_WRONG_PORT, frame, NULL, arrived);
     }
     const bool group = frl_address_is_group(frame->destination);
     route r =
@@ -151,13 +165,13 @@ frl_drop frl_route_receive(frl_gateway *gateway, const frl_ethernet *frame, frl_
         frl_learn_from_plant(gateway, frame->source, r.crosses, arrived);
     }
     if (note == FRL_TO_NOBODY) {
-        return r.why;
+        return r.why ? refuse(gateway, r.why, frame, &r, arrived) : FRL_ACCEPT;
     }
 
     const frl_tx_queue_name tx = tx_queue_for(gateway, &r, group, kind);
     if (tx == FRL_TX_BULK &&
         frl_queue_exceeds(&gateway->tx_queues[tx].queue, frl_engine_share(frame, kind))) {
-        return FRL_DROP_QUEUE_FULL;
+        return refuse(gateway, FRL_DROP_QUEUE_FULL, frame, &r, arrived);
     }
     unsigned priority = frl_ethernet_priority(frame);
     if (frl_kind_is_urgent(kind)) {
@@ -165,5 +179,7 @@ frl_drop frl_route_receive(frl_gateway *gateway, const frl_ethernet *frame, frl_
         priority = priority == 0 ? FRL_CYCLIC_PRIORITY : priority;
     }
     note |= (uint16_t)(priority << FRL_PRIORITY_SHIFT);
-    return frl_outbound_enqueue(gateway, tx, frame->frame, (frl_label){arrived, note});
+    const frl_drop drop =
+        frl_outbound_enqueue(gateway, tx, frame->frame, (frl_label){arrived, note});
+    return drop ? refuse(gateway, drop, frame, &r, arrived) : FRL_ACCEPT;
 }

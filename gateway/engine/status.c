@@ -11,9 +11,24 @@ uint64_t frl_gateway_drops(const frl_gateway *gateway, frl_drop reason)
            (reason == FRL_DROP_INCOMPLETE ? gateway->reassembly.abandoned : 0);
 }
 
+uint64_t frl_gateway_refused(const frl_gateway *gateway)
+{
+    uint64_t sum = gateway->reassembly.abandoned;
+    for (frl_drop reason = FRL_ACCEPT; reason < FRL_DROP_END; reason++) {
+        sum += gateway->drops[reason] == 0 || frl_drop_is_harmless(reason) ? 0
+                                                                           : gateway->drops[reason];
+    }
+    return sum;
+}
+
 void frl_gateway_summary(const frl_gateway *gateway, frl_gateway_status *status)
 {
     *status = gateway->status;
+}
+
+const uint8_t *frl_gateway_address(const frl_gateway *gateway)
+{
+    return gateway->local.address;
 }
 
 size_t frl_gateway_memory_used(const frl_gateway *gateway)
@@ -40,6 +55,7 @@ bool frl_gateway_peer(const frl_gateway *gateway, size_t index, frl_time now,
     const frl_suite *suite = peer->link.current->keys.suite;
     const bool secured = frl_link_secured(&peer->link, now) &&
                          frl_link_answered(&peer->link, peer->link.current->keys.max_delay, now);
+    const uint32_t *recent = peer->gaps.recent;
     *status = (frl_peer_status){
         .name = peer->name,
         .secured = secured,
@@ -50,7 +66,13 @@ bool frl_gateway_peer(const frl_gateway *gateway, size_t index, frl_time now,
         .in_clear = frl_link_in_clear(&peer->link),
         .rekeying = suite && frl_handshake_is_outdated(&peer->handshake),
         .id = peer->id,
+        .has_twin = frl_link_has_twins(&peer->link, now),
+        .hears_our_twin = secured && (peer->link.peer_says & FRL_SAYS_TWINS),
+        .at_plant_port = peer->handshake.error == frl_cables_are_swapped,
+        .worst_gap = peer->gaps.worst,
+        .recent_gap = recent[recent[1] > recent[0]],
     };
+    memcpy(status->address, peer->link.remote.address, FRL_ADDRESS_SIZE);
 #define COPY(field, name) status->field = peer->counts.field;
     FRL_PEER_COUNTS(COPY)
 #undef COPY

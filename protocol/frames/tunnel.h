@@ -23,6 +23,8 @@ enum {
     FRL_SAYS_PLANT_LOST = 0x02,
     FRL_SAYS_RING = 0x04,
     FRL_SAYS_UNSTEADY = 0x08,
+    FRL_SAYS_TWINS = 0x10, /* it hears two gateways with the receiver's identity */
+    FRL_SAYS_MANY_PEERS = 0x20,
 };
 
 typedef struct {

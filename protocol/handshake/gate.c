@@ -34,6 +34,7 @@ static bool rest_fits(uint32_t type, size_t size)
 {
     switch (type) {
     case FRL_GATE_HELLO:
+    case FRL_GATE_WRONG_PORT:
         return size == 0;
     case FRL_GATE_CHALLENGE:
         return size == FRL_GATE_NONCE_SIZE;

@@ -16,6 +16,7 @@ typedef enum {
     FRL_GATE_CHALLENGE,
     FRL_GATE_INIT,
     FRL_GATE_RESPONSE,
+    FRL_GATE_WRONG_PORT = 7, /* 5 and 6 are management's */
 } frl_gate_type;
 
 typedef struct {

@@ -6,6 +6,8 @@
 static const char no_answer[] = "no answer: the peer is off or cut off, the switch needs the vlan "
                                 "setting, or our key is unlisted";
 static const char wrong_key[] = "wrong key: one end does not list the other's public key";
+static const char peer_is_swapped[] = "its plant and network cables are swapped";
+const char frl_cables_are_swapped[] = "it calls at our plant port, so our cables are swapped";
 static const char no_random[] = "the random number generator gives nothing";
 
 void frl_handshake_init(frl_handshake *handshake, frl_link *link)
@@ -181,6 +183,7 @@ typedef enum {
     SERVE,
     RESEND,
     FINISH,
+    NOTE_WRONG_PORT,
 } reaction;
 
 static bool echoes(const frl_gate_message *message, const uint8_t *nonce)
@@ -201,6 +204,8 @@ static reaction react_to(const frl_handshake *h, const frl_gate_message *message
         return answers_hello || answers_init ? OPEN : IGNORE;
     case FRL_GATE_RESPONSE:
         return answers_init ? FINISH : IGNORE;
+    case FRL_GATE_WRONG_PORT:
+        return answers_hello ? NOTE_WRONG_PORT : IGNORE;
     case FRL_GATE_INIT:
         if (h->has_own_nonce && echoes(message, h->own_nonce)) {
             return SERVE;
@@ -312,6 +317,9 @@ frl_drop frl_handshake_receive(frl_handshake *h, const frl_gate_message *message
     case RESEND:
         send_exchange(h, FRL_GATE_RESPONSE, out);
         break;
+    case NOTE_WRONG_PORT:
+        h->error = peer_is_swapped;
+        break;
     case FINISH:
         h->has_own_nonce = false;
         await_step(h, FRL_STEP_FINISH, message->nonce, message->rest);
@@ -321,6 +329,20 @@ frl_drop frl_handshake_receive(frl_handshake *h, const frl_gate_message *message
         break;
     }
     return FRL_ACCEPT;
+}
+
+void frl_handshake_receive_at_plant(frl_handshake *h, const frl_gate_message *message,
+                                    frl_handshake_limits *limits, frl_time now, frl_writer *out)
+{
+    if (message->type != FRL_GATE_HELLO || h->step != FRL_STEP_NONE ||
+        frl_link_secured(h->link, now) || !frl_gate_allows(&limits->unsolicited, now)) {
+        return;
+    }
+    const frl_link_secrets *sender = sender_of(h, message, CHALLENGE);
+    if (sender) {
+        h->error = frl_cables_are_swapped;
+        send_message(h, sender, FRL_GATE_WRONG_PORT, message->nonce, (frl_span){0}, out);
+    }
 }
 
 /* Steps */

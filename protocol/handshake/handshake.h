@@ -74,6 +74,12 @@ FRL_MUST_CHECK frl_drop frl_handshake_receive(frl_handshake *handshake,
                                               frl_handshake_limits *limits, frl_time now,
                                               frl_writer *out);
 
+/* For a message that came in at the plant port. If it shows that our cables are swapped, the error
+ * becomes frl_cables_are_swapped, and `out` gets a frame for that port which tells the peer. */
+void frl_handshake_receive_at_plant(frl_handshake *handshake, const frl_gate_message *message,
+                                    frl_handshake_limits *limits, frl_time now, frl_writer *out);
+extern const char frl_cables_are_swapped[];
+
 /* The step that could run now, if any. */
 frl_step frl_handshake_wants(const frl_handshake *handshake, frl_time now);
 

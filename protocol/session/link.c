@@ -4,6 +4,9 @@
 #include "protocol/move.h"
 #include "protocol/secret.h"
 
+/* After new keys, a heartbeat under the old ones may be on its way for this long. */
+#define STRAGGLING_TIME (250 * FRL_MILLISECOND)
+
 static size_t widen(size_t size, const frl_suite *suite)
 {
     size_t needed = suite ? frl_aligned(suite->mode->context_size(suite)) : 0;
@@ -104,6 +107,7 @@ static void confirm(frl_link *link, frl_time now)
     link->heartbeat_at = now;
     link->probe_at = FRL_NEVER;
     link->sessions_confirmed++;
+    link->late_heartbeats = 0;
 }
 
 frl_time frl_link_expire(frl_link *link, frl_time now)
@@ -149,6 +153,7 @@ frl_drop frl_link_heartbeat(frl_link *link, frl_time now, frl_writer *out)
     heartbeat.flags = link->local->says;
     heartbeat.flags |= link->remote.monitor ? FRL_SAYS_MONITOR : 0;
     heartbeat.flags |= link->echoed < link->local->plant_lost_until ? FRL_SAYS_PLANT_LOST : 0;
+    heartbeat.flags |= frl_link_has_twins(link, now) ? FRL_SAYS_TWINS : 0;
     frl_heartbeat_write(&heartbeat, data);
     uint8_t tag[FRL_VLAN_SIZE];
     frl_clear clear = {.vlan = frl_vlan_tag(link->local->vlan, FRL_CYCLIC_PRIORITY, tag),
@@ -203,6 +208,21 @@ void frl_link_refresh(frl_link *link, frl_time now)
     }
 }
 
+/* For a heartbeat under the previous keys. A peer that has echoed the current ones sends none. */
+static void watch_for_twins(frl_link *link, frl_time now)
+{
+    if (link->echoed < link->current_since || now < link->current_since + STRAGGLING_TIME) {
+        return;
+    }
+    if (link->late_heartbeats == 0) {
+        link->late_heartbeats = 1;
+        return;
+    }
+    /* Long enough for the twin that has lost the link to take it back. */
+    const frl_time until = now + 2 * link->current->keys.max_delay + FRL_HANDSHAKE_PAUSE;
+    link->twins_until = (uint32_t)(until / FRL_SECOND);
+}
+
 static void hear(frl_link *link, frl_session *session, const frl_opened *opened, frl_time now)
 {
     const frl_heartbeat *heartbeat = &opened->content.heartbeat;
@@ -217,6 +237,9 @@ static void hear(frl_link *link, frl_session *session, const frl_opened *opened,
         if (heartbeat->flags & FRL_SAYS_PLANT_LOST) {
             link->peer_plant_lost_until = now + 1;
         }
+    }
+    if (session != link->current) {
+        watch_for_twins(link, now);
     }
     const frl_time echoed = frl_session_hear(session, opened->pn, heartbeat, now);
     if (echoed > link->echoed) {

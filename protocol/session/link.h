@@ -36,6 +36,8 @@ typedef struct {
     frl_time probe_at;              /* the initiator's heartbeat under the next keys */
     uint32_t sessions_started;
     uint32_t sessions_confirmed;
+    uint32_t twins_until;    /* in whole seconds; see frl_link_has_twins() */
+    uint8_t late_heartbeats; /* under the previous keys, since the peer has had the current ones */
 } frl_link;
 
 /* An authenticated frame. */
@@ -96,6 +98,13 @@ static inline bool frl_link_secured(const frl_link *link, frl_time now)
 static inline bool frl_link_answered(const frl_link *link, frl_time span, frl_time now)
 {
     return link->echoed != 0 && now <= link->echoed + span;
+}
+
+/* Whether two gateways have lately used the peer's identity. Each takes the link from the other,
+ * which goes on sending heartbeats under keys that have been replaced. */
+static inline bool frl_link_has_twins(const frl_link *link, frl_time now)
+{
+    return now < link->twins_until * FRL_SECOND;
 }
 
 /* Whether handshakes work, but the heartbeats under their keys get no answer. */

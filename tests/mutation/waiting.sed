@@ -1,1 +1,1 @@
-s/now > p->label.time + session->keys.before_sealing\[pace_of(p)\]/false/
+s/p->now > p->label.time + session->keys.before_sealing\[pace_of(p)\]/false/

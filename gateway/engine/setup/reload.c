@@ -166,8 +166,10 @@ static void readdress_frames(frl_gateway *gateway, const side_map sides)
 
 /* Carries rules' hits and open times over by name. The search starts at the same position, where a
  * rule most often still is. */
-static void note_hits(const frl_policy *policy, const frl_config *config, frl_carried *carried)
+static void note_hits(const frl_policy *policy, const frl_config *config, frl_carried *carried,
+                      uint8_t positions[FRL_RULES_MAX])
 {
+    memset(positions, FRL_NO_RULE, FRL_RULES_MAX);
     frl_reader records = frl_records_of(config);
     frl_reader rule;
     for (size_t position = 0; frl_records_find(&records, FRL_RECORD_RULE, &rule); position++) {
@@ -178,11 +180,23 @@ static void note_hits(const frl_policy *policy, const frl_config *config, frl_ca
         for (size_t i = 0; named && i < policy->count; i++) {
             const frl_rule *old = &policy->rules[(position + i) % policy->count];
             if (strcmp(old->name, name) == 0) {
+                positions[old - policy->rules] = (uint8_t)position;
                 carried->hits[position] = old->hits;
                 carried->closes_at[position] = old->closed ? 0 : old->closes_at;
                 carried->actions[position] = (uint8_t)old->action;
                 break;
             }
+        }
+    }
+}
+
+/* The evidence stays, and names each rule by its new position. */
+static void settle_drops(frl_drop_log *log, const uint8_t positions[FRL_RULES_MAX])
+{
+    for (frl_drop_entry *entry = log->entries; entry < &log->entries[FRL_RECENT_DROPS]; entry++) {
+        entry->settled = true;
+        if (entry->cause.rule != FRL_NO_RULE) {
+            entry->cause.rule = positions[entry->cause.rule];
         }
     }
 }
@@ -234,7 +248,9 @@ void frl_reload_carry_over(frl_gateway *gateway, const frl_load *load, const frl
     carried->peers = choose_peers(gateway, load, sides);
     carried->stations = gather_stations(gateway, sides, learned_capacity);
     readdress_frames(gateway, sides);
-    note_hits(&gateway->policy, load->config, carried);
+    uint8_t rule_positions[FRL_RULES_MAX];
+    note_hits(&gateway->policy, load->config, carried, rule_positions);
+    settle_drops(&gateway->drop_log, rule_positions);
     move_peers(gateway, (frl_peer *)((uint8_t *)gateway + layout->peers), sides);
     move_keys_and_stations(gateway, layout, carried);
 }

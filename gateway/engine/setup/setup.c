@@ -77,7 +77,8 @@ static void set_local(frl_gateway *gateway, const frl_load *load, const frl_plat
     local->rekey_interval = config->rekey_seconds * FRL_SECOND;
     local->max_delay = config->ring ? FRL_RING_MAX_DELAY : config->max_delay_ms * FRL_MILLISECOND;
     local->vlan = config->vlan;
-    local->says = (local->says & FRL_SAYS_UNSTEADY) | (config->ring ? FRL_SAYS_RING : 0);
+    local->says = (local->says & FRL_SAYS_UNSTEADY) | (config->ring ? FRL_SAYS_RING : 0) |
+                  (config->peer_count > 1 ? FRL_SAYS_MANY_PEERS : 0);
     local->random = platform->random;
     local->log_key = platform->log_key;
     local->context = platform->context;
