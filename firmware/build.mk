@@ -50,7 +50,7 @@ define firmware_compile
 endef
 
 # What no plant frame passes through is built for size.
-FIRMWARE_COLD := gateway/manage/% gateway/ip/ip.c gateway/ip/datagrams.c gateway/ip/snmp.c \
+FIRMWARE_COLD := gateway/manage/% $(filter-out %/inbox.c,$(IP_SRC)) \
     $(addprefix gateway/,config/% engine/setup/% $(addprefix engine/,status.c plant_link.c conversions.c)) \
     $(addprefix protocol/handshake/,agreement.c handshake.c noise.c offer.c hkdf.c) \
     protocol/session/traffic_key.c protocol/self_test.c protocol/cursor.c \

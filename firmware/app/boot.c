@@ -104,7 +104,7 @@ static void start_manager(frl_manager *manager)
 {
     static frl_event events[FRL_LOGGED_EVENTS];
     frl_manager_init(manager, &frl_board_host, events, FRL_LOGGED_EVENTS, 0);
-    frl_manager_log(manager, FRL_EVENT_START, NULL, frl_reset_cause(), 0);
+    frl_manager_log(manager, FRL_EVENT_START, manager->host.version, frl_reset_cause(), 0);
     const char *fault = frl_last_fault();
     if (fault != NULL) {
         frl_manager_log(manager, FRL_EVENT_FAULT, NULL, fault, 0);
@@ -119,6 +119,7 @@ frl_boot_result frl_boot(frl_manager *manager)
     frl_slots_open(&slots, &frl_slot_flash);
     if (button_is_held()) {
         erase_slots(&slots);
+        frl_manager_log(manager, FRL_EVENT_ERASED, NULL, NULL, 0);
     }
     if (!pass_self_test()) {
         return FRL_BOOT_FAILED;

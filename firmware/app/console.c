@@ -103,6 +103,64 @@ static void print_warnings(void)
     }
 }
 
+static void print_event(const char *kind, const frl_event *event)
+{
+    char text[FRL_EVENT_TEXT_MAX];
+    frl_event_text(event, text);
+    print_status_line("%s %s", kind, text);
+}
+
+static void print_findings(void)
+{
+    frl_finding_query query = {
+        .links = {frl_board_host.link(NULL, FRL_PLANT), frl_board_host.link(NULL, FRL_NETWORK)}};
+    while (query.place < FRL_FINDING_PLACES &&
+           frl_forwarding_call_from_console(frl_copy_finding, &query)) {
+        if (query.found) {
+            print_event("warning", &query.finding);
+        }
+    }
+}
+
+typedef struct {
+    size_t index;
+    bool found;
+    frl_event event;
+} refusal_query;
+
+static void ask_refusal(frl_gateway *gateway, frl_time now, void *argument)
+{
+    refusal_query *asked = argument;
+    frl_recent_drop drop;
+    asked->found =
+        frl_gateway_recent_drop(gateway, asked->index, now, &drop) && drop.reason != FRL_ACCEPT;
+    if (asked->found) {
+        frl_describe_refusal(&asked->event, drop.is_rest ? FRL_EVENT_FLOOD : FRL_EVENT_DROPPED,
+                             &drop);
+    }
+}
+
+static void ask_refused(frl_gateway *gateway, frl_time now, void *answer)
+{
+    (void)now;
+    *(uint64_t *)answer = frl_gateway_refused(gateway);
+}
+
+static void print_refusals(void)
+{
+    uint64_t refused = 0;
+    if (frl_forwarding_call_from_console(ask_refused, &refused)) {
+        print_status_line("refused %llu", (unsigned long long)refused);
+    }
+    for (refusal_query query = {0};
+         query.index < FRL_RECENT_DROPS && frl_forwarding_call_from_console(ask_refusal, &query);
+         query.index++) {
+        if (query.found) {
+            print_event("recent", &query.event);
+        }
+    }
+}
+
 static void print_use(const char *kind, const char *name, size_t used, size_t size)
 {
     print_status_line("%s %s %u %u", kind, name, (unsigned)used, (unsigned)size);
@@ -127,11 +185,14 @@ static void console_task(void *unused)
     for (;;) {
         frl_task_alive(FRL_TASK_CONSOLE);
         if (atomic_exchange(&status_wanted, false)) {
+            print_status_line("version %s", frl_board_host.version);
             print_warnings();
+            print_findings();
             print_table("count", FRL_TABLE_COUNTS);
             print_table("peer", FRL_TABLE_PEERS);
             print_table("rule", FRL_TABLE_RULES);
             print_table("drop", FRL_TABLE_DROPS);
+            print_refusals();
             print_memory();
             print_status_line("end");
         } else {

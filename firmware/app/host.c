@@ -6,9 +6,11 @@
 #include "firmware/boards/board.h"
 #include "firmware/chip/memory.h"
 #include "firmware/drivers/fatal.h"
+#include "firmware/drivers/flash.h"
 #include "firmware/drivers/print.h"
 #include "firmware/drivers/rng.h"
 #include "gateway/gateway.h"
+#include "gateway/version.h"
 
 #include <arch/cc.h>
 
@@ -93,6 +95,8 @@ static bool print(void *context, const frl_event *event)
 
 const frl_host frl_board_host = {
     .kind = "stm32",
+    .version = FRL_VERSION,
+    .journal = &frl_journal_sectors,
     .random = random_bytes,
     .call_engine = call_engine,
     .load = load,

@@ -47,9 +47,7 @@ static void send(frl_span reply)
     uint8_t text[sizeof "<\r\n" + 2 * MESSAGE_MAX];
     frl_writer out = frl_write(text, sizeof text);
     frl_put_text(&out, "<");
-    for (size_t i = 0; i < reply.size; i++) {
-        frl_put_format(&out, "%02x", reply.data[i]);
-    }
+    frl_put_hex(&out, reply);
     frl_put_format(&out, "%08x\r\n", (unsigned)frl_crc32(0, reply.data, reply.size));
     while (!frl_uart_write((const char *)text, out.used)) {
         frl_task_alive(FRL_TASK_SERVICE);

@@ -6,5 +6,6 @@
 MEMORY
 {
     IMAGE (rx) : ORIGIN = 0x08000000, LENGTH = 1024K /* bank 1 */
+    JOURNAL (r) : ORIGIN = 0x08180000, LENGTH = 256K
     SLOTS (r)  : ORIGIN = 0x081C0000, LENGTH = 256K  /* the last two sectors of bank 2 */
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* From the linker script. A size is the address of its symbol. */
-extern uint8_t frl_image_flash[], frl_image_flash_size[], frl_dtcm[];
+extern uint8_t frl_image_flash[], frl_image_flash_size[], frl_bank_2[], frl_dtcm[];
 extern uint8_t frl_data[], frl_data_image[], frl_data_size[];
 extern uint8_t frl_sram[], frl_sram_size[], frl_arena_size[], frl_fmc_bank[];
 extern volatile uint32_t frl_axi_sram_issuing;
@@ -38,7 +38,7 @@ static void set_region(uint32_t number, uintptr_t base, uint32_t size_code, uint
 }
 
 /* The Cortex-M7 reads ahead in any normal memory, and a read where nothing answers can hang the
- * bus. So only what is listed exists, and of bank 2 only the slots, when they are opened. */
+ * bus. So only what is listed exists, and bank 2 only when it is opened. */
 static void protect(void)
 {
     set_region(0, 0, ARM_MPU_REGION_SIZE_4GB, NO_ACCESS | STRONGLY_ORDERED);
@@ -61,16 +61,15 @@ static void protect(void)
     __ISB();
 }
 
-void frl_memory_open_slots(frl_slots_access access)
+void frl_memory_open_bank_2(frl_bank_access access)
 {
     static const uint32_t attributes[] = {
-        [FRL_SLOTS_CLOSED] = NO_ACCESS | STRONGLY_ORDERED,
-        [FRL_SLOTS_STRICT] = WRITE | STRONGLY_ORDERED,
-        [FRL_SLOTS_READABLE] = READ | WRITE_THROUGH,
+        [FRL_BANK_CLOSED] = NO_ACCESS | STRONGLY_ORDERED,
+        [FRL_BANK_STRICT] = WRITE | STRONGLY_ORDERED,
+        [FRL_BANK_READABLE] = READ | WRITE_THROUGH,
     };
     __DSB();
-    set_region(2, (uintptr_t)frl_slots_flash, size_code_of(2 * (size_t)frl_slot_size),
-               attributes[access]);
+    set_region(2, (uintptr_t)frl_bank_2, size_code_of(FRL_BANK_SIZE), attributes[access]);
     __DSB();
     __ISB();
 }

@@ -4,8 +4,13 @@
 
 #include "protocol/base.h"
 
-/* From the linker script. A size is the address of its symbol. Each slot is one sector. */
-extern const uint8_t frl_slots_flash[], frl_second_slot[], frl_slot_size[];
+enum {
+    FRL_SECTOR_SIZE = 128 * 1024,
+    FRL_BANK_SIZE = 8 * FRL_SECTOR_SIZE,
+};
+
+/* From the linker script. Each is two sectors of bank 2. */
+extern const uint8_t frl_slots_flash[], frl_journal_flash[];
 
 /* All of the AXI SRAM, for the engine. */
 extern uint64_t frl_arena[];
@@ -17,13 +22,13 @@ extern uint64_t frl_arena[];
 void frl_memory_start(void);
 
 typedef enum {
-    FRL_SLOTS_CLOSED,   /* while they are erased, when any read would stall the CPU for seconds */
-    FRL_SLOTS_STRICT,   /* accesses happen in program order, and none is speculative */
-    FRL_SLOTS_READABLE, /* as ordinary memory: at any alignment, and cached */
-} frl_slots_access;
+    FRL_BANK_CLOSED,   /* during an erase, when any read would stall the CPU for seconds */
+    FRL_BANK_STRICT,   /* accesses happen in program order, and none is speculative */
+    FRL_BANK_READABLE, /* as ordinary memory: at any alignment, and cached */
+} frl_bank_access;
 
-/* Sets how the flash slots may be accessed. They start closed. Only one task may call this. */
-void frl_memory_open_slots(frl_slots_access access);
+/* Sets how bank 2 of the flash may be accessed. It starts closed. Only one task may call this. */
+void frl_memory_open_bank_2(frl_bank_access access);
 
 /* Bytes of the stack that start-up and the interrupt handlers share. */
 size_t frl_interrupt_stack_used(void);

@@ -1,6 +1,6 @@
 /* Every output section is .KIND.COMPONENT, so that the ELF alone tells what takes flash and RAM.
  *
- * The board's flash map gives the regions IMAGE and SLOTS.
+ * The board's flash map gives the regions IMAGE, JOURNAL and SLOTS.
  *
  * Stacks and variables are in the DTCM, which has no wait states. The Ethernet DMA cannot reach it,
  * and the arena is too large for it. The components `dma` and `frames` hold only frames.
@@ -16,11 +16,9 @@ MEMORY
 
 frl_image_flash = ORIGIN(IMAGE);
 frl_image_flash_size = LENGTH(IMAGE);
+frl_bank_2 = 0x08100000;
 frl_slots_flash = ORIGIN(SLOTS);
-frl_slot_size = LENGTH(SLOTS) / 2;
-frl_second_slot = frl_slots_flash + frl_slot_size;
-ASSERT(frl_slot_size == 128K && ORIGIN(SLOTS) >= 0x08100000 && ORIGIN(SLOTS) % LENGTH(SLOTS) == 0,
-    "the flash driver and the MPU need the slots to be an aligned pair of sectors in bank 2")
+frl_journal_flash = ORIGIN(JOURNAL);
 
 frl_dtcm = ORIGIN(DTCM);
 frl_dtcm_end = ORIGIN(DTCM) + LENGTH(DTCM);

@@ -28,7 +28,7 @@ static bool working;
 static bool intact(void *context, const uint8_t *word)
 {
     (void)context;
-    frl_memory_open_slots(FRL_SLOTS_STRICT);
+    frl_memory_open_bank_2(FRL_BANK_STRICT);
     FLASH_CCR_BANK1 = ALL_FLAGS;
     __disable_fault_irq();
     SCB->CCR |= SCB_CCR_BFHFNMIGN_Msk;
@@ -45,7 +45,7 @@ static bool intact(void *context, const uint8_t *word)
     __enable_fault_irq();
 
     const bool readable = (FLASH_SR_BANK1 & FLASH_SR_BANK1_DBECCERR) == 0;
-    frl_memory_open_slots(FRL_SLOTS_READABLE);
+    frl_memory_open_bank_2(FRL_BANK_READABLE);
     return readable;
 }
 
@@ -67,13 +67,13 @@ static bool busy(void *context)
     (void)context;
     if (working && (FLASH_SR_BANK1 & WORKING) == 0) {
         FLASH_CR_BANK1 = frl_to_field(FLASH_CR_BANK1_PSIZE, PARALLELISM) | FLASH_CR_BANK1_LOCK;
-        frl_memory_open_slots(FRL_SLOTS_READABLE);
+        frl_memory_open_bank_2(FRL_BANK_READABLE);
         working = false;
     }
     return working;
 }
 
-/* Drops the old contents from the cache, whose lines are each one flash word. The slots must not be
+/* Drops the old contents from the cache, whose lines are each one flash word. The bank must not be
  * readable meanwhile, or the processor could fetch those contents again. */
 static void invalidate_cache(const uint8_t *start, size_t size)
 {
@@ -83,9 +83,9 @@ static void invalidate_cache(const uint8_t *start, size_t size)
 static void erase(void *context, const uint8_t *sector)
 {
     (void)context;
-    const uint32_t number = (uintptr_t)sector / (size_t)frl_slot_size % SECTORS_PER_BANK;
-    frl_memory_open_slots(FRL_SLOTS_CLOSED);
-    invalidate_cache(sector, (size_t)frl_slot_size);
+    const uint32_t number = (uintptr_t)sector / FRL_SECTOR_SIZE % SECTORS_PER_BANK;
+    frl_memory_open_bank_2(FRL_BANK_CLOSED);
+    invalidate_cache(sector, FRL_SECTOR_SIZE);
     begin(FLASH_CR_BANK1_SER | frl_to_field(FLASH_CR_BANK1_SNB, number));
     FLASH_CR_BANK1 |= FLASH_CR_BANK1_START;
 }
@@ -93,7 +93,7 @@ static void erase(void *context, const uint8_t *sector)
 /* The eighth write fills the controller's buffer, which starts the programming. */
 static void program(void *context, const uint8_t *word, const uint8_t data[FRL_FLASH_WORD])
 {
-    frl_memory_open_slots(FRL_SLOTS_STRICT);
+    frl_memory_open_bank_2(FRL_BANK_STRICT);
     invalidate_cache(word, FRL_FLASH_WORD);
     begin(FLASH_CR_BANK1_PG);
     volatile uint32_t *target = (volatile uint32_t *)(const void *)word;
@@ -108,11 +108,11 @@ static void program(void *context, const uint8_t *word, const uint8_t data[FRL_F
     }
 }
 
-const frl_flash frl_slot_flash = {
-    .sectors = {frl_slots_flash, frl_second_slot},
-    .sector_size = (size_t)frl_slot_size,
-    .intact = intact,
-    .erase = erase,
-    .busy = busy,
-    .program = program,
-};
+#define PAIR_AT(start)                                                                   \
+    {                                                                                    \
+        .sectors = {(start), &(start)[FRL_SECTOR_SIZE]}, .sector_size = FRL_SECTOR_SIZE, \
+        .intact = intact, .erase = erase, .busy = busy, .program = program,              \
+    }
+
+const frl_flash frl_slot_flash = PAIR_AT(frl_slots_flash);
+const frl_flash frl_journal_sectors = PAIR_AT(frl_journal_flash);

@@ -6,5 +6,6 @@
 #include "gateway/manage/storage/flash.h"
 
 extern const frl_flash frl_slot_flash;
+extern const frl_flash frl_journal_sectors;
 
 #endif

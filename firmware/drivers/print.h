@@ -7,7 +7,7 @@
 #include <stdarg.h>
 
 enum {
-    FRL_LINE_MAX = 176 /* with the line end; a longer line is cut */
+    FRL_LINE_MAX = 288 /* with the line end; a longer line is cut */
 };
 
 /* Formats as frl_put_format() does, and adds the line end. Never waits: false means that the

@@ -91,6 +91,7 @@ static frl_error take_record(void *target, frl_record type, frl_reader *value)
     case FRL_RECORD_ADMIN:
     case FRL_RECORD_DHCP:
     case FRL_RECORD_SYSLOG:
+    case FRL_RECORD_NTP:
     case FRL_RECORD_SNMP: /* they depend on each other, and are read together */
         frl_take_rest(value);
         return FRL_OK;

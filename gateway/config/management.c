@@ -41,6 +41,12 @@ static bool parse_services(const frl_config *config, frl_config_services *servic
             return false;
         }
     }
+    if (find(config, FRL_RECORD_NTP, &value)) {
+        frl_take_into(&value, services->ntp_address, sizeof services->ntp_address);
+        if (!has_address || !used_up(&value)) {
+            return false;
+        }
+    }
     return !find(config, FRL_RECORD_SNMP, &value) ||
            (has_address && frl_records_take_name(&value, services->snmp_community) == FRL_OK);
 }

@@ -1,4 +1,4 @@
-/* What a binary configuration says about management: administrators, DHCP, syslog and SNMP. */
+/* What a binary configuration says about management: administrators, DHCP, syslog, SNMP and NTP. */
 #ifndef FRL_CONFIG_MANAGEMENT_H
 #define FRL_CONFIG_MANAGEMENT_H
 
@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     bool dhcp;
+    uint8_t ntp_address[4]; /* zeros: none */
     uint8_t syslog_address[4];
     uint16_t syslog_port;                  /* 0: no syslog */
     char snmp_community[FRL_NAME_MAX + 1]; /* empty: no SNMP */

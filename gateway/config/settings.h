@@ -49,7 +49,8 @@
     FLAG(32, FOLLOW_PEER, follow_peer)                                                          \
     FLAG(33, RING, ring)                                                                        \
     RECORD(34, INDEXES)                                                                         \
-    RECORD(35, CLOSED)
+    RECORD(35, CLOSED)                                                                          \
+    RECORD(36, NTP)
 
 /* For the kinds of row that a use of FRL_RECORDS has nothing to do for. */
 #define FRL_SKIP_ROW(...)

@@ -91,7 +91,8 @@ static void send_events(struct netif *interface, syslog_server *server)
             return;
         }
         frl_writer out = frl_write(datagram->payload, FRL_SYSLOG_MAX);
-        frl_syslog_write(event, server->next_event, manager->config.name, &out);
+        frl_syslog_write(event, server->next_event, manager->config.name,
+                         frl_calendar_at(&manager->calendar, event->uptime), &out);
         send_and_free(datagram, out.used, &server->address, server->port);
     }
 }

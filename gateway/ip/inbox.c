@@ -18,7 +18,8 @@ static struct {
     atomic_uint address_head;
     atomic_uint address_tail;
     atomic_uint vlan;
-    atomic_uint ipv4; /* 0: none */
+    atomic_uint ipv4;       /* 0: none */
+    atomic_uint ntp_server; /* 0: none */
     atomic_bool dhcp;
     atomic_bool snmp;
 } ours;
@@ -30,7 +31,7 @@ static struct {
 } ring;
 
 void frl_inbox_listen(const uint8_t address[FRL_ADDRESS_SIZE], uint16_t vlan, const uint8_t ipv4[4],
-                      bool dhcp, bool snmp)
+                      bool dhcp, bool snmp, const uint8_t ntp_server[4])
 {
     frl_reader reader = frl_read(address, FRL_ADDRESS_SIZE);
     ours.address_head = frl_take_uint(&reader, 4);
@@ -38,6 +39,8 @@ void frl_inbox_listen(const uint8_t address[FRL_ADDRESS_SIZE], uint16_t vlan, co
     ours.vlan = vlan;
     reader = frl_read(ipv4, 4);
     ours.ipv4 = frl_take_uint(&reader, 4);
+    reader = frl_read(ntp_server, 4);
+    ours.ntp_server = frl_take_uint(&reader, 4);
     ours.dhcp = dhcp;
     ours.snmp = snmp;
 }
@@ -62,18 +65,23 @@ static bool wants_packet(frl_reader packet, bool to_our_address)
     const size_t header_size = 4 * (size_t)(frl_take_uint(&header, 1) & 0x0F);
     (void)frl_take(&header, 8);
     const uint32_t protocol = frl_take_uint(&header, 1);
-    (void)frl_take(&header, 6);
+    (void)frl_take(&header, 2);
+    const uint32_t source = frl_take_uint(&header, 4);
     const bool to_us = take_our_ipv4(&header) && to_our_address;
     if (protocol != IP_PROTO_UDP || header_size < IP_HEADER_SIZE) {
         return to_us && protocol == IP_PROTO_ICMP;
     }
     (void)frl_take(&packet, header_size);
     frl_reader ports = packet;
-    const uint32_t port = frl_take_uint(&ports, 4) & 0xFFFF;
+    const uint32_t source_port = frl_take_uint(&ports, 2);
+    const uint32_t port = frl_take_uint(&ports, 2);
     if (port == LWIP_IANA_PORT_DHCP_CLIENT) {
         return ours.dhcp && frl_take(&packet, DHCP_CLIENT_OFFSET) && take_our_address(&packet);
     }
-    return to_us && (port == FRL_MANAGEMENT_PORT || (port == LWIP_IANA_PORT_SNMP && ours.snmp));
+    const bool is_time =
+        source_port == LWIP_IANA_PORT_SNTP && source != 0 && source == ours.ntp_server;
+    return to_us &&
+           (is_time || port == FRL_MANAGEMENT_PORT || (port == LWIP_IANA_PORT_SNMP && ours.snmp));
 }
 
 bool frl_inbox_wants(const uint8_t *frame, size_t size)

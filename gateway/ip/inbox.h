@@ -14,7 +14,7 @@ FRL_MUST_CHECK bool frl_inbox_put(const uint8_t *frame, size_t size);
 
 /* The rest is for the manager's thread. At first nothing is wanted. */
 void frl_inbox_listen(const uint8_t address[FRL_ADDRESS_SIZE], uint16_t vlan, const uint8_t ipv4[4],
-                      bool dhcp, bool snmp);
+                      bool dhcp, bool snmp, const uint8_t ntp_server[4]);
 
 /* The size of the oldest frame, or 0. */
 size_t frl_inbox_peek(void);

@@ -7,9 +7,11 @@
 #include <lwip/timeouts.h>
 #include <netif/ethernet.h>
 
+#include "gateway/ip/announcements.h"
 #include "gateway/ip/datagrams.h"
 #include "gateway/ip/inbox.h"
 #include "gateway/ip/snmp.h"
+#include "gateway/ip/time_server.h"
 #include "gateway/manage/text.h"
 #include "protocol/frames/ethernet.h"
 
@@ -21,6 +23,7 @@ static struct {
     bool dhcp_runs;
     struct netif interface;
     struct dhcp dhcp;
+    frl_announcements announcements;
 } ip;
 
 u32_t sys_now(void)
@@ -50,7 +53,10 @@ static err_t output(struct netif *interface, struct pbuf *frame)
     if (frame->len != frame->tot_len) {
         return ERR_BUF;
     }
-    ip.send(ip.manager->host.context, (frl_span){frame->payload, frame->len});
+    const frl_span bytes = {frame->payload, frame->len};
+    if (!frl_is_plain_announcement(bytes)) {
+        ip.send(ip.manager->host.context, bytes);
+    }
     return ERR_OK;
 }
 
@@ -69,6 +75,7 @@ void frl_ip_start(frl_manager *manager, void (*send)(void *context, frl_span fra
     ip.manager = manager;
     ip.send = send;
     ip.generation = 0;
+    ip.announcements = (frl_announcements){0};
     if (first) {
         lwip_init();
         netif_add_noaddr(&ip.interface, NULL, set_up, ethernet_input);
@@ -78,6 +85,7 @@ void frl_ip_start(frl_manager *manager, void (*send)(void *context, frl_span fra
     }
     frl_datagrams_start(manager);
     frl_snmp_start(manager);
+    frl_time_server_start(manager);
 }
 
 static bool is_host_name(const char *name)
@@ -111,8 +119,8 @@ static void configure(const frl_manager *manager)
         netif_set_addr(interface, &address, &mask, &router);
         ip.dhcp_runs = manager->services.dhcp && dhcp_start(interface) == ERR_OK;
     }
-    if (moved && config->ipv4.enabled && netif_is_link_up(interface)) {
-        etharp_gratuitous(interface);
+    if (moved) {
+        ip.announcements = (frl_announcements){0};
     }
 }
 
@@ -120,7 +128,7 @@ static void publish_address(frl_manager *manager)
 {
     const uint8_t *address = (const uint8_t *)netif_ip4_addr(&ip.interface);
     frl_inbox_listen(ip.interface.hwaddr, ip.vlan, address, ip.dhcp_runs,
-                     manager->services.snmp_community[0] != '\0');
+                     manager->services.snmp_community[0] != '\0', manager->services.ntp_address);
     if (memcmp(manager->ipv4, address, sizeof manager->ipv4) != 0) {
         char text[sizeof "255.255.255.255"];
         frl_writer out = frl_write_text(text, sizeof text);
@@ -147,6 +155,9 @@ void frl_ip_poll(void)
     }
     sys_check_timeouts();
     publish_address(manager);
+    const bool reachable = manager->ipv4[0] != 0 && netif_is_link_up(&ip.interface);
+    frl_announcements_poll(&ip.announcements, manager, &ip.interface, reachable);
+    frl_time_server_poll(reachable);
     frl_datagrams_send_syslog(&ip.interface);
 }
 

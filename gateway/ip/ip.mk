@@ -9,4 +9,4 @@ LWIP_CFLAGS := -w -fno-sanitize=shift-base
 LWIP_FILES := src/netif/ethernet.c \
     $(addprefix src/core/,def.c inet_chksum.c init.c ip.c mem.c memp.c netif.c pbuf.c timeouts.c \
         udp.c ipv4/dhcp.c ipv4/etharp.c ipv4/icmp.c ipv4/ip4.c ipv4/ip4_addr.c) \
-    $(addprefix src/apps/snmp/snmp_,asn1.c core.c msg.c pbuf_stream.c raw.c)
+    src/apps/sntp/sntp.c $(addprefix src/apps/snmp/snmp_,asn1.c core.c msg.c pbuf_stream.c raw.c)

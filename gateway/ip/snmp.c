@@ -16,7 +16,7 @@ enum {
     TICKS = SNMP_ASN1_TYPE_TIMETICKS,
     COUNTER = SNMP_ASN1_TYPE_COUNTER64,
     OID = SNMP_ASN1_TYPE_OBJECT_ID,
-    COLUMNS_MAX = FRL_NAME_COLUMN + FRL_CELLS_MAX, /* of a table, and of a group of scalars */
+    COLUMNS_MAX = FRL_NAME_COLUMN + FRL_CELLS_MAX + 1, /* of a table, and of a group of scalars */
 };
 
 typedef struct {
@@ -95,6 +95,9 @@ static cell read_gateway(u32_t column)
         number(COUNTER, summary->clear_sent),
         number(COUNTER, summary->clear_received),
         number(COUNTER, frl_manager_refusals(manager)),
+        text(manager->host.version),
+        number(GAUGE, manager->watch.peers_protected),
+        number(GAUGE, manager->alarms.findings),
     };
     _Static_assert(FRL_COUNT(row) <= COLUMNS_MAX, "a walk must reach every scalar");
     return pick(row, FRL_COUNT(row), column);
@@ -107,6 +110,8 @@ static cell convert(const frl_cell *value)
         return text(value->text);
     case FRL_CELL_SECONDS:
         return number(GAUGE, value->number == FRL_NEVER ? 0 : value->number / FRL_SECOND);
+    case FRL_CELL_GAP:
+        return number(GAUGE, value->number);
     case FRL_CELL_COUNT:
         return number(COUNTER, value->number);
     default:

@@ -1,9 +1,10 @@
-/* ferruled PLANT NETWORK STORE CORE [--keylog], or ferruled --open (decrypt_helper.h)
+/* ferruled PLANT NETWORK STORE JOURNAL CORE [--keylog], or ferruled --open (decrypt_helper.h)
  *
  * `ferrule run` starts this, with sockets as standard input (control.h) and as the descriptor
- * STORE (store.h), and with the key log as standard output if there is one. It takes the two
- * interfaces, then forks into the port monitor (port_monitor.h) and the forwarder, which has the
- * keys and the frames but no privilege. That polls on the core CORE, unless this is -1. */
+ * STORE, a file as the descriptor JOURNAL (store.h) or -1, and the key log as standard output if
+ * there is one. It takes the two interfaces, then forks into the port monitor (port_monitor.h) and
+ * the forwarder, which has the keys and the frames but no privilege. That polls on the core CORE,
+ * unless this is -1. */
 #include "gateway/linux/control/control.h"
 #include "gateway/linux/decrypt_helper.h"
 #include "gateway/linux/forwarding/thread.h"
@@ -22,9 +23,8 @@
 #include <unistd.h>
 
 typedef struct {
-    int store;
-    int key_log; /* or -1 */
-    int core;    /* likewise */
+    control_files files;
+    int core; /* or -1 */
 } arguments;
 
 static outcome forward(const port_setup ports[PORTS], int port_monitor, const arguments *given)
@@ -46,7 +46,7 @@ static outcome forward(const port_setup ports[PORTS], int port_monitor, const ar
     /* Only now, so that it stays within the limit that the engine's memory will also meet. */
     f.memory_locked = mlockall(MCL_CURRENT) == 0;
     if (!unprivileged || !jobs_start(&f.jobs, f.wake) ||
-        !control_start(&c, &f, found, given->store, given->key_log)) {
+        !control_start(&c, &f, found, &given->files)) {
         return log_failure("cannot start the forwarder: %s", strerror(errno));
     }
     if (f.polls && !thread_take_core(given->core)) {
@@ -103,7 +103,10 @@ static outcome run(port_setup ports[PORTS], int stop_signals, const arguments *g
         _exit((int)forward(ports, channel[1], given)); /* not exit(): other threads still run */
     }
     close(channel[1]);
-    close(given->store);
+    close(given->files.store);
+    if (given->files.journal >= 0) {
+        close(given->files.journal);
+    }
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     return port_monitor_run(ports, child, channel[0], stop_signals);
@@ -115,8 +118,8 @@ static outcome start(int argc, char **argv)
         return decrypt_helper_run();
     }
     struct stat input;
-    const bool key_log = argc == 6 && strcmp(argv[5], "--keylog") == 0;
-    if ((argc != 5 && !key_log) || fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
+    const bool key_log = argc == 7 && strcmp(argv[6], "--keylog") == 0;
+    if ((argc != 6 && !key_log) || fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
         return log_bad_input("this program is started by `ferrule run`");
     }
     const int stop_signals = route_signals();
@@ -133,9 +136,10 @@ static outcome start(int argc, char **argv)
         port_monitor_undo(ports);
         return result;
     }
-    const arguments given = {.store = (int)strtol(argv[3], NULL, 10),
-                             .key_log = key_log ? STDOUT_FILENO : -1,
-                             .core = (int)strtol(argv[4], NULL, 10)};
+    const arguments given = {.files.store = (int)strtol(argv[3], NULL, 10),
+                             .files.journal = (int)strtol(argv[4], NULL, 10),
+                             .files.key_log = key_log ? STDOUT_FILENO : -1,
+                             .core = (int)strtol(argv[5], NULL, 10)};
     return run(ports, stop_signals, &given);
 }
 

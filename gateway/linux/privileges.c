@@ -69,6 +69,8 @@ bool privileges_confine(void)
         ALLOW(recvfrom),
         ALLOW(read),
         ALLOW(write),
+        ALLOW(pwrite64),
+        ALLOW(fdatasync),
         ALLOW(getsockopt),
         ALLOW(getrandom),
         ALLOW(clock_gettime),

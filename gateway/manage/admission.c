@@ -71,8 +71,8 @@ static frl_admin_session *place_for(frl_sessions *sessions, const frl_admin *adm
     return admin->listed.role == FRL_ROLE_READ_ONLY && idlest_reader ? idlest_reader : idlest;
 }
 
-static bool agree(const frl_manager *manager, frl_admin_session *session,
-                  const frl_gate_message *init, frl_noise *noise)
+static bool agree(frl_manager *manager, frl_admin_session *session, const frl_gate_message *init,
+                  frl_noise *noise)
 {
     static const uint8_t no_psk[FRL_PSK_SIZE];
     static const char label[] = "ferrule1 admin";
@@ -85,12 +85,18 @@ static bool agree(const frl_manager *manager, frl_admin_session *session,
     frl_put(&out, init->nonce, FRL_GATE_NONCE_SIZE);
     frl_noise_start(noise, &keys, FRL_RESPONDER, (frl_span){prologue, out.used}, noise->ephemeral);
 
-    uint8_t ignored[FRL_NOISE_MESSAGE_MAX - FRL_NOISE_OVERHEAD];
-    frl_writer payload = frl_write(ignored, sizeof ignored);
+    uint8_t bytes[FRL_NOISE_MESSAGE_MAX - FRL_NOISE_OVERHEAD];
+    frl_writer payload = frl_write(bytes, sizeof bytes);
     frl_writer response = frl_write(session->response, sizeof session->response);
     if (!frl_noise_read_first(noise, &keys, init->rest, &payload) ||
-        !frl_noise_write_second(noise, &keys, init->rest, (frl_span){ignored, 0}, &response)) {
+        !frl_noise_write_second(noise, &keys, init->rest, (frl_span){bytes, 0}, &response)) {
         return false;
+    }
+    frl_reader told = frl_read(bytes, payload.used);
+    const frl_time seconds = frl_take_uint(&told, 4);
+    const frl_time time = seconds * FRL_SECOND + frl_take_uint(&told, 2) * FRL_MILLISECOND;
+    if (!told.failed && admin->listed.role == FRL_ROLE_ADMIN) {
+        frl_calendar_set(manager, FRL_TIME_OF_ADMIN, time, admin->listed.name);
     }
     frl_noise_split(noise, session->keys);
     memcpy(session->id, noise->hash, FRL_SESSION_ID_SIZE);
@@ -149,10 +155,9 @@ static frl_counter take_init(frl_manager *manager, frl_admin *admin, const frl_g
                                           : FRL_COUNTER_REPLAYED;
         }
     }
-    /* The nonce is stale: the INIT is a replay, or another program with the same key has used it.
-     */
+    /* The nonce is stale: another program with the same key has used it, or this is a replay. */
     (void)challenge(manager, admin, init, answer);
-    return FRL_COUNTER_REPLAYED;
+    return FRL_COUNTER_OUTDATED;
 }
 
 frl_counter frl_admission_receive(frl_manager *manager, frl_admin *admin,
@@ -165,6 +170,11 @@ frl_counter frl_admission_receive(frl_manager *manager, frl_admin *admin,
     }
     if (!frl_gate_allows(&manager->sessions.allowance, manager->now)) {
         return FRL_COUNTER_RATE;
+    }
+    /* While a rotation is under way, a caller cannot know which of two keys we have. */
+    if (frl_sessions_know_public_key(manager) &&
+        !frl_address_equal(message.destination, &manager->sessions.public_key[1])) {
+        return FRL_COUNTER_OUTDATED;
     }
     if (!prepare(manager, admin) || !is_authentic(manager, admin, &message)) {
         return FRL_COUNTER_BAD_MAC;

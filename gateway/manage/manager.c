@@ -8,6 +8,9 @@ void frl_manager_init(frl_manager *manager, const frl_host *host, frl_event *rin
     manager->started_at = manager->now = now;
     manager->restart_at = FRL_NEVER;
     manager->log = (frl_event_log){.ring = ring, .capacity = ring_capacity};
+    if (host->journal) {
+        frl_journal_open(&manager->journal, host->journal);
+    }
 }
 
 const char *frl_manager_load(frl_manager *manager, frl_span config,
@@ -27,6 +30,10 @@ const char *frl_manager_load(frl_manager *manager, frl_span config,
     manager->config = setup.config;
     manager->services = frl_config_services_of(&setup.config);
     frl_digest(config, manager->digest);
+    /* The events of the start came before there was a configuration to name. */
+    for (uint32_t i = 0; manager->generation == 1 && i < manager->log.capacity; i++) {
+        memcpy(manager->log.ring[i].configuration, manager->digest, FRL_DIGEST_SIZE);
+    }
     memmove(manager->private_key, key, FRL_PRIVATE_KEY_SIZE);
     return NULL;
 }
@@ -53,16 +60,23 @@ const char *frl_manager_start(frl_manager *manager, const frl_slots *slots)
 void frl_manager_log(frl_manager *manager, frl_event_kind kind, const char *subject,
                      const char *detail, uint32_t number)
 {
-    const frl_event event = {
-        .uptime = frl_manager_uptime(manager), .detail = detail, .number = number, .kind = kind};
-    frl_events_add(&manager->log, event, subject);
+    frl_event event = {.detail = detail, .number = number, .kind = kind};
+    frl_event_set_names(&event, subject, NULL);
+    frl_manager_record(manager, &event);
+}
+
+void frl_manager_record(frl_manager *manager, frl_event *event)
+{
+    event->uptime = frl_manager_uptime(manager);
+    memcpy(event->configuration, manager->digest, FRL_DIGEST_SIZE);
+    frl_events_add(&manager->log, event);
 }
 
 uint64_t frl_manager_refusals(const frl_manager *manager)
 {
     uint64_t sum = 0;
     for (size_t i = FRL_COUNTER_REQUESTS + 1; i < FRL_COUNTER_END; i++) {
-        sum += manager->counters[i];
+        sum += i == FRL_COUNTER_OUTDATED ? 0 : manager->counters[i];
     }
     return sum;
 }
@@ -86,8 +100,12 @@ void frl_manager_poll(frl_manager *manager, frl_time now)
     frl_sessions_expire(manager);
     while (print_events(manager) && manager->generation > 0 && frl_watch_look(manager)) {
     }
+    if (manager->generation > 0) {
+        frl_alarms_poll(manager);
+    }
     frl_conversions_poll(manager);
-    if (now >= manager->restart_at) {
+    const bool writing = frl_audit_poll(manager);
+    if (now >= manager->restart_at && !writing) {
         manager->host.restart(manager->host.context);
     }
 }

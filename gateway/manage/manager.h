@@ -5,16 +5,19 @@
  *
  *     datagram -> sessions.c -> requests.c -> report.c    status, log, configuration
  *     serial port, local socket ---'      '-> update.c -> revocations.c, slots.c
- *     frl_manager_poll() -> watch.c -> events.c
+ *     frl_manager_poll() -> watch.c, alarms.c -> events.c -> audit.c -> journal.c
  *                        -> conversions.c -> slots.c
  */
 #ifndef FRL_MANAGER_H
 #define FRL_MANAGER_H
 
+#include "gateway/manage/monitor/audit.h"
+#include "gateway/manage/monitor/calendar.h"
 #include "gateway/manage/monitor/events.h"
 #include "gateway/manage/monitor/watch.h"
 #include "gateway/manage/sessions.h"
 #include "gateway/manage/storage/conversions.h"
+#include "gateway/manage/storage/journal.h"
 #include "gateway/manage/storage/revocations.h"
 #include "gateway/manage/storage/slots.h"
 #include "gateway/manage/storage/update.h"
@@ -24,6 +27,8 @@ typedef void frl_engine_call(frl_gateway *gateway, frl_time now, void *argument)
 
 typedef struct {
     const char *kind; /* "stm32" or "linux" */
+    const char *version;
+    const frl_flash *journal; /* or NULL */
     /* Whether other programs can hold up forwarding: by taking its core, or its memory. */
     bool lacks_real_time;
     bool lacks_locked_memory;
@@ -62,8 +67,13 @@ struct frl_manager {
     frl_event_log log;
     uint32_t printed;
     frl_watch watch;
+    frl_alarms alarms;
+    frl_calendar calendar;
+    frl_audit audit;
+    frl_journal journal;
 };
 
+/* The flash must not be busy. */
 void frl_manager_init(frl_manager *manager, const frl_host *host, frl_event *ring,
                       uint32_t ring_capacity, frl_time now);
 
@@ -83,6 +93,9 @@ void frl_manager_poll(frl_manager *manager, frl_time now);
 
 void frl_manager_log(frl_manager *manager, frl_event_kind kind, const char *subject,
                      const char *detail, uint32_t number);
+
+/* The same for an event that has more to say. It is given the time and the configuration. */
+void frl_manager_record(frl_manager *manager, frl_event *event);
 
 static inline void frl_manager_call_engine(const frl_manager *manager, frl_engine_call *call,
                                            void *argument)

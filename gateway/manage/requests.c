@@ -48,7 +48,7 @@ static const char *rekey(frl_manager *manager, frl_span name, const char *by)
 typedef struct {
     frl_span name;
     uint32_t seconds;
-    bool done;
+    const char *opened; /* its name, once it is done */
 } opening;
 
 static void open_named_rule(frl_gateway *gateway, frl_time now, void *argument)
@@ -56,8 +56,9 @@ static void open_named_rule(frl_gateway *gateway, frl_time now, void *argument)
     opening *wanted = argument;
     frl_rule_status rule;
     for (size_t i = 0; frl_gateway_rule(gateway, i, &rule); i++) {
-        if (is_name(rule.name, wanted->name)) {
-            wanted->done = frl_gateway_open_rule(gateway, i, wanted->seconds, now);
+        if (is_name(rule.name, wanted->name) &&
+            frl_gateway_open_rule(gateway, i, wanted->seconds, now)) {
+            wanted->opened = rule.name;
         }
     }
 }
@@ -70,11 +71,13 @@ static const char *open_rule(frl_manager *manager, frl_reader *request, const ch
         return malformed;
     }
     frl_manager_call_engine(manager, open_named_rule, &wanted);
-    if (!wanted.done) {
+    if (!wanted.opened) {
         return "the gateway has no rule of that name with closed = true";
     }
-    frl_manager_log(manager, wanted.seconds ? FRL_EVENT_OPENED : FRL_EVENT_CLOSED, by, NULL,
-                    wanted.seconds);
+    frl_event event = {.kind = wanted.seconds ? FRL_EVENT_OPENED : FRL_EVENT_CLOSED,
+                       .number = wanted.seconds};
+    frl_event_set_names(&event, by, wanted.opened);
+    frl_manager_record(manager, &event);
     return NULL;
 }
 
@@ -86,7 +89,7 @@ static const char *serve_reading(frl_manager *manager, frl_request_kind kind, fr
         return malformed;
     }
     /* The status lists revoked keys, which it finds in the slot's notes. */
-    const bool reads_flash = kind == FRL_REQUEST_READ ||
+    const bool reads_flash = kind == FRL_REQUEST_READ || kind == FRL_REQUEST_JOURNAL ||
                              (kind == FRL_REQUEST_STATUS && frl_slots_have_notes(&manager->slots));
     if (reads_flash && frl_slots_busy(&manager->slots)) {
         return frl_flash_is_busy;
@@ -96,6 +99,8 @@ static const char *serve_reading(frl_manager *manager, frl_request_kind kind, fr
         frl_report_status(manager, cursor, reply);
     } else if (kind == FRL_REQUEST_LOG) {
         frl_report_log(manager, cursor, reply);
+    } else if (kind == FRL_REQUEST_JOURNAL) {
+        frl_report_journal(manager, cursor, reply);
     } else {
         frl_report_config(manager, cursor, reply);
     }
@@ -134,13 +139,14 @@ static const char *dispatch(frl_manager *manager, const frl_caller *caller, frl_
     if (kind < FRL_REQUEST_STATUS || kind >= FRL_REQUEST_END) {
         return malformed;
     }
-    if (kind > FRL_REQUEST_LOG && caller->role != FRL_ROLE_ADMIN) {
+    if (!frl_request_only_looks(kind) && caller->role != FRL_ROLE_ADMIN) {
         return read_only;
     }
     switch (kind) {
     case FRL_REQUEST_STATUS:
     case FRL_REQUEST_LOG:
     case FRL_REQUEST_READ:
+    case FRL_REQUEST_JOURNAL:
         return serve_reading(manager, (frl_request_kind)kind, request, reply);
     case FRL_REQUEST_NEW_KEY: {
         uint8_t *public_key = frl_reserve(reply, FRL_PUBLIC_KEY_SIZE);
@@ -197,6 +203,7 @@ const char *frl_request_serve(frl_manager *manager, const frl_caller *caller, fr
     frl_reply_write(NULL, reply);
     const char *refusal = dispatch(manager, caller, &reader, reply);
     manager->counters[FRL_COUNTER_REQUESTS] += !refusal;
+    (void)frl_audit_poll(manager); /* so that a change is on record before it is acknowledged */
     return refusal ? refuse(manager, refusal, reply) : NULL;
 }
 

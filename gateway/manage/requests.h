@@ -16,15 +16,28 @@ typedef enum {
     FRL_REQUEST_LOG,
     FRL_REQUEST_READ,
     FRL_REQUEST_NEW_KEY,
-    FRL_REQUEST_REKEY, /* from here on, a request must not be done twice */
+    FRL_REQUEST_REKEY,
     FRL_REQUEST_REBOOT,
     FRL_REQUEST_BEGIN,
     FRL_REQUEST_WRITE,
     FRL_REQUEST_APPLY,
     FRL_REQUEST_CONFIRM,
     FRL_REQUEST_OPEN,
+    FRL_REQUEST_JOURNAL,
     FRL_REQUEST_END,
 } frl_request_kind;
+
+/* Whether a read-only key may ask it. */
+static inline bool frl_request_only_looks(uint32_t kind)
+{
+    return kind == FRL_REQUEST_STATUS || kind == FRL_REQUEST_LOG || kind == FRL_REQUEST_JOURNAL;
+}
+
+/* Whether doing it twice does no harm. */
+static inline bool frl_request_can_repeat(uint32_t kind)
+{
+    return kind < FRL_REQUEST_REKEY || frl_request_only_looks(kind);
+}
 
 typedef enum {
     FRL_REPLY_DONE,
@@ -32,7 +45,8 @@ typedef enum {
     FRL_REPLY_LATER,
 } frl_reply_kind;
 
-/* Append only. All but the first count something that was refused. */
+/* Append only. All but the first count something that was refused, and `outdated` is harmless:
+ * a datagram for a session or a key that the gateway no longer has. */
 #define FRL_COUNTERS(X)       \
     X(REQUESTS, "requests")   \
     X(MALFORMED, "malformed") \
@@ -41,7 +55,8 @@ typedef enum {
     X(REPLAYED, "replayed")   \
     X(RATE, "rate")           \
     X(FORBIDDEN, "forbidden") \
-    X(REFUSED, "refused")
+    X(REFUSED, "refused")     \
+    X(OUTDATED, "outdated")
 
 typedef enum {
 #define FRL_COUNTER_ENUM(symbol, name) FRL_COUNTER_##symbol,

@@ -114,7 +114,7 @@ static void serve(frl_manager *manager, frl_admin_session *session, uint32_t num
                   frl_span request, frl_writer *reply)
 {
     frl_reader reader = frl_read(request.data, request.size);
-    if (number == session->request && frl_take_uint(&reader, 1) >= FRL_REQUEST_REKEY) {
+    if (number == session->request && !frl_request_can_repeat(frl_take_uint(&reader, 1))) {
         frl_reply_write(session->refusal, reply);
         return;
     }
@@ -172,7 +172,7 @@ static frl_counter take_request(frl_manager *manager, const frl_admin *admin,
     }
     frl_admin_session *session = find_session(&manager->sessions, admin, id);
     if (!session || counter <= session->received) {
-        return FRL_COUNTER_REPLAYED;
+        return session ? FRL_COUNTER_REPLAYED : FRL_COUNTER_OUTDATED;
     }
     const size_t size = reader.left - FRL_ICV_SIZE;
     const frl_message message = {.aad = datagram->frame.data,

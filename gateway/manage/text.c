@@ -71,6 +71,13 @@ void frl_put_json_string(frl_writer *out, const char *text)
     put_character(out, '"');
 }
 
+void frl_put_hex(frl_writer *out, frl_span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++) {
+        put_number(out, bytes.data[i], 16, 2);
+    }
+}
+
 void frl_put_ethernet_address(frl_writer *out, const uint8_t address[FRL_ADDRESS_SIZE])
 {
     for (size_t i = 0; i < FRL_ADDRESS_SIZE; i++) {

@@ -16,6 +16,7 @@ void frl_put_format_list(frl_writer *out, const char *format, va_list arguments)
 /* In quotes, or null. */
 void frl_put_json_string(frl_writer *out, const char *text);
 
+void frl_put_hex(frl_writer *out, frl_span bytes);
 void frl_put_ethernet_address(frl_writer *out, const uint8_t address[FRL_ADDRESS_SIZE]);
 void frl_put_ipv4_address(frl_writer *out, const uint8_t address[4]);
 

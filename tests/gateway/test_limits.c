@@ -196,6 +196,8 @@ TEST(services_need_an_address)
         {VALUE("\12\0\0\2\0\0"), FRL_RECORD_SYSLOG, false},
         {VALUE("\12\0\0\2\2"), FRL_RECORD_SYSLOG, false},
         {VALUE("\12\0\0\2\2\2\2"), FRL_RECORD_SYSLOG, false},
+        {VALUE("\12\0\0\2"), FRL_RECORD_NTP, true},
+        {VALUE("\12\0\0\2\2"), FRL_RECORD_NTP, false},
         {VALUE("plant"), FRL_RECORD_SNMP, true},
         {VALUE(""), FRL_RECORD_SNMP, false},
     };

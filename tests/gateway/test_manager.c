@@ -345,7 +345,7 @@ TEST(a_syslog_message_has_an_ascii_header_and_marks_utf8)
     frl_writer out = frl_write(bytes, sizeof bytes);
     const frl_event event = {
         .uptime = 1234 * FRL_MILLISECOND, .kind = FRL_EVENT_PEER_DOWN, .subject = "K\xC3\xB6ln"};
-    frl_syslog_write(&event, 6, "Z\xC3\xBCrich", &out);
+    frl_syslog_write(&event, 6, "Z\xC3\xBCrich", FRL_NEVER, &out);
     assert_string_equal((char *)bytes,
                         "<132>1 - Z__rich ferrule - PEER_DOWN [meta sequenceId=\"7\" "
                         "sysUpTime=\"123\"] \xEF\xBB\xBFpeer K\xC3\xB6ln down");

@@ -57,11 +57,11 @@ public sealed class Session
     {
         switch (words)
         {
-            case ["load", var address, var data] when IsSlots(board, address):
-                board.Find<FlashSlots>().Load(ulong.Parse(address), Convert.FromHexString(data));
+            case ["load", var address, var data] when IsInBank2(board, address):
+                board.Find<FlashBank>().Load(ulong.Parse(address), Convert.FromHexString(data));
                 break;
-            case ["dump", var address, var size] when IsSlots(board, address):
-                board.Tell("value", Convert.ToHexString(board.Find<FlashSlots>().Dump(ulong.Parse(address), int.Parse(size))));
+            case ["dump", var address, var size] when IsInBank2(board, address):
+                board.Tell("value", Convert.ToHexString(board.Find<FlashBank>().Dump(ulong.Parse(address), int.Parse(size))));
                 break;
             case ["load", var address, var data]:
                 board.SystemBus.WriteBytes(Convert.FromHexString(data), ulong.Parse(address));
@@ -124,7 +124,7 @@ public sealed class Session
                 board.Plant.PartnerNegotiates = false;
                 break;
             case ["damage-flash", var address]:
-                board.Find<FlashSlots>().Damage(ulong.Parse(address));
+                board.Find<FlashBank>().Damage(ulong.Parse(address));
                 break;
             case ["button", var state]:
                 board.PressButton(state == "down");
@@ -143,7 +143,7 @@ public sealed class Session
         }
     }
 
-    private static bool IsSlots(Board board, string address) => board.Find<FlashSlots>().Holds(ulong.Parse(address));
+    private static bool IsInBank2(Board board, string address) => board.Find<FlashBank>().Holds(ulong.Parse(address));
 
     private static uint Read(Board board, ulong address, string size) => size switch
     {

@@ -74,7 +74,7 @@ public sealed class FlashInterface : Peripheral
         if (value.Bit(StartBit))
         {
             Require(value.Bit(Ser) && !value.Bit(Pg), "START needs SER alone");
-            Start(EraseTime, Board.Find<FlashSlots>().Erase(value.Field(10, 8)));
+            Start(EraseTime, Board.Find<FlashBank>().Erase(value.Field(10, 8)));
         }
     }
 

@@ -5,6 +5,7 @@
 #include "gateway/linux/control/stream.h"
 #include "gateway/linux/forwarding/thread.h"
 #include "gateway/linux/log.h"
+#include "gateway/manage/monitor/changes.h"
 #include "gateway/manage/text.h"
 
 #include <poll.h>
@@ -34,6 +35,7 @@ static bool serve_configure(control *c, size_t size, frl_writer *answer)
     const frl_flash flash = store_flash(&sectors, &c->store);
     frl_slots slots;
     frl_slots_open(&slots, &flash);
+    const frl_config before = manager->config;
     const char *refusal = frl_manager_start(manager, &slots);
     if (refusal) {
         frl_put_text(answer, refusal);
@@ -42,6 +44,7 @@ static bool serve_configure(control *c, size_t size, frl_writer *answer)
     }
     if (c->sectors.bytes) {
         frl_manager_log(manager, FRL_EVENT_RELOADED, NULL, NULL, 0);
+        frl_changes_log(manager, &before, "the file");
     }
     vault_destroy(&c->sectors);
     c->sectors = sectors;
@@ -100,10 +103,11 @@ static bool serve(control *c)
     return served && stream_send(supervisor_of(c), (frl_span){bytes, answer.used});
 }
 
-static void look(control *c, frl_time now)
+static void look(control *c)
 {
     c->host.count_losses = true;
-    frl_manager_poll(&c->host.manager, now);
+    host_tell_time(&c->host);
+    frl_manager_poll(&c->host.manager, c->host.manager.now);
     frl_ip_poll();
     const int error = atomic_load(&c->host.instance.key_log_error);
     if (error && !c->key_log_failed) {
@@ -143,19 +147,21 @@ static void run(void *context)
         const uint32_t changes = c->host.forwarder->conversion_changes;
         if (now >= look_at || generation != manager->generation || conversion_changes != changes) {
             conversion_changes = changes;
-            look(c, now);
+            look(c);
             look_at = now + POLL_INTERVAL;
             generation = manager->generation;
         }
     }
 }
 
-bool control_start(control *c, forwarder *f, const interface ports[PORTS], int store, int key_log)
+bool control_start(control *c, forwarder *f, const interface ports[PORTS],
+                   const control_files *files)
 {
     c->host.forwarder = f;
     memcpy(c->host.ports, ports, sizeof c->host.ports);
-    c->host.instance.key_log = key_log;
-    c->store = store;
+    c->host.instance.key_log = files->key_log;
+    c->store = files->store;
+    store_open_journal(&c->host.journal, files->journal);
     host_start(&c->host);
     return thread_start(run, c);
 }

@@ -20,8 +20,15 @@ typedef struct {
     bool key_log_failed;
 } control;
 
+/* Descriptors. */
+typedef struct {
+    int store;
+    int journal; /* or -1 */
+    int key_log; /* likewise */
+} control_files;
+
 /* False comes with an errno. */
-FRL_MUST_CHECK bool control_start(control *c, forwarder *f, const interface ports[PORTS], int store,
-                                  int key_log);
+FRL_MUST_CHECK bool control_start(control *c, forwarder *f, const interface ports[PORTS],
+                                  const control_files *files);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "gateway/ip/ip.h"
 #include "gateway/linux/log.h"
+#include "gateway/version.h"
 
 #include <arch/cc.h>
 #include <stdio.h>
@@ -67,7 +68,11 @@ static frl_link_state link_of(void *context, frl_port port)
 {
     const host *h = context;
     const port_link link = atomic_load(&h->forwarder->links[port]);
-    return (frl_link_state){.up = link.running, .half_duplex = link.half_duplex, .mbit = link.mbit};
+    const uint16_t needed = port == FRL_PLANT ? FRL_MTU_MAX : h->manager.config.mtu;
+    return (frl_link_state){.up = link.running,
+                            .half_duplex = link.half_duplex,
+                            .small_mtu = link.mtu < needed ? link.mtu : 0,
+                            .mbit = link.mbit};
 }
 
 /* The port monitor logs the links, with the names of their interfaces. */
@@ -94,6 +99,8 @@ static void start_manager(host *h, const char *cause)
 {
     const frl_host services = {
         .kind = "linux",
+        .version = FRL_VERSION,
+        .journal = &h->journal.flash,
         .lacks_real_time = !h->forwarder->real_time,
         .lacks_locked_memory = !h->forwarder->memory_locked,
         .context = h,
@@ -105,7 +112,8 @@ static void start_manager(host *h, const char *cause)
         .print = print,
     };
     frl_manager_init(&h->manager, &services, h->events, LOGGED_EVENTS, clock_now());
-    frl_manager_log(&h->manager, FRL_EVENT_START, NULL, cause, 0);
+    host_tell_time(h);
+    frl_manager_log(&h->manager, FRL_EVENT_START, FRL_VERSION, cause, 0);
     frl_ip_start(&h->manager, send_frame);
 }
 
@@ -121,6 +129,12 @@ static void restart(void *context)
     if (problem) {
         _exit(log_failure("cannot restart: %s", problem));
     }
+}
+
+void host_tell_time(host *h)
+{
+    h->manager.now = clock_now();
+    frl_calendar_set(&h->manager, FRL_TIME_OF_HOST, clock_of_day(), "this machine's clock");
 }
 
 void host_start(host *h)

@@ -3,6 +3,7 @@
 #define FRL_LINUX_HOST_H
 
 #include "gateway/linux/control/instance.h"
+#include "gateway/linux/control/store.h"
 #include "gateway/linux/ports/interface.h"
 #include "gateway/manage/manager.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     forwarder *forwarder;
     interface ports[PORTS];
     instance instance;
+    journal_file journal;
     bool count_losses; /* at the next engine call */
     char refusal[192];
     frl_manager manager;
@@ -21,5 +23,8 @@ typedef struct {
 } host;
 
 void host_start(host *h);
+
+/* Sets the manager's time, and its time of day. */
+void host_tell_time(host *h);
 
 #endif

@@ -3,6 +3,8 @@
 #include "gateway/linux/control/stream.h"
 #include "gateway/linux/log.h"
 
+#include <unistd.h>
+
 vault store_make(void)
 {
     const vault sectors = vault_make((size_t)2 * STORE_SECTOR_SIZE);
@@ -53,16 +55,39 @@ static bool keep(void *channel, frl_span slot)
     return size == 0;
 }
 
-frl_flash store_flash(const vault *sectors, int *channel)
+static frl_flash memory_as_flash(const uint8_t *bytes,
+                                 bool (*keeper)(void *context, frl_span bytes), void *context)
 {
     return (frl_flash){
-        .sectors = {sectors->bytes, &sectors->bytes[STORE_SECTOR_SIZE]},
+        .sectors = {bytes, &bytes[STORE_SECTOR_SIZE]},
         .sector_size = STORE_SECTOR_SIZE,
-        .context = channel,
+        .context = context,
         .intact = intact,
         .erase = erase,
         .busy = busy,
         .program = program,
-        .keep = keep,
+        .keep = keeper,
     };
+}
+
+frl_flash store_flash(const vault *sectors, int *channel)
+{
+    return memory_as_flash(sectors->bytes, keep, channel);
+}
+
+static bool write_through(void *context, frl_span bytes)
+{
+    const journal_file *journal = context;
+    return journal->fd < 0 || (pwrite(journal->fd, bytes.data, bytes.size,
+                                      bytes.data - journal->bytes) == (ssize_t)bytes.size &&
+                               fdatasync(journal->fd) == 0);
+}
+
+void store_open_journal(journal_file *journal, int fd)
+{
+    const ssize_t size = fd < 0 ? 0 : pread(fd, journal->bytes, sizeof journal->bytes, 0);
+    const size_t known = size > 0 ? (size_t)size : 0;
+    memset(&journal->bytes[known], 0xFF, sizeof journal->bytes - known);
+    journal->fd = fd;
+    journal->flash = memory_as_flash(journal->bytes, write_through, journal);
 }

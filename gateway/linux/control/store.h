@@ -17,4 +17,13 @@ vault store_make(void);
 /* `channel` outlives the result. */
 frl_flash store_flash(const vault *sectors, int *channel);
 
+/* The journal's two sectors, which are memory too. What is kept is written through to a file. */
+typedef struct {
+    frl_flash flash;
+    int fd; /* -1: there is no file */
+    uint8_t bytes[2 * STORE_SECTOR_SIZE];
+} journal_file;
+
+void store_open_journal(journal_file *journal, int fd);
+
 #endif

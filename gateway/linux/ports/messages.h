@@ -11,6 +11,7 @@ enum {
 
 typedef struct {
     _Alignas(8) uint32_t mbit; /* 0: the driver does not say */
+    uint16_t mtu;
     bool running;
     bool half_duplex;
 } port_link;

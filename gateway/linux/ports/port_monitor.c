@@ -63,10 +63,6 @@ static outcome look_at_port(port_monitor *k, frl_port which)
     if (k->reported ? now.running != seen->running : !now.running) {
         log_event("%s link %s %s", roles[which], now.name, now.running ? "up" : "down");
     }
-    if (k->reported && now.mtu < seen->mtu) {
-        log_warning("%s: its MTU was lowered to %u; longer frames will be dropped as bad_length",
-                    now.name, now.mtu);
-    }
     *seen = now;
     return OUTCOME_OK;
 }
@@ -78,7 +74,9 @@ static outcome look(port_monitor *k)
         if (look_at_port(k, port)) {
             return OUTCOME_FAILED;
         }
-        message.links[port] = (port_link){.running = k->seen[port].running};
+        message.links[port] =
+            (port_link){.running = k->seen[port].running,
+                        .mtu = (uint16_t)frl_earlier(k->seen[port].mtu, UINT16_MAX)};
         ethtool_read_speed(k->seen[port].name, &message.links[port]);
     }
     k->reported = true;

@@ -28,6 +28,36 @@ bool frl_read_row(const frl_manager *manager, frl_table table, size_t index, frl
     return row->count > 0;
 }
 
+typedef struct {
+    size_t index;
+    frl_recent_drop *drop;
+    bool found;
+} drop_query;
+
+static void copy_recent_drop(frl_gateway *gateway, frl_time now, void *argument)
+{
+    drop_query *asked = argument;
+    asked->found = frl_gateway_recent_drop(gateway, asked->index, now, asked->drop);
+}
+
+bool frl_read_recent_drop(const frl_manager *manager, size_t index, frl_recent_drop *drop)
+{
+    drop_query asked = {.index = index, .drop = drop};
+    frl_manager_call_engine(manager, copy_recent_drop, &asked);
+    return asked.found && drop->reason != FRL_ACCEPT;
+}
+
+bool frl_read_finding(const frl_manager *manager, frl_finding_query *query)
+{
+    for (frl_port port = FRL_PLANT; port <= FRL_NETWORK; port++) {
+        query->links[port] = manager->host.link(manager->host.context, port);
+    }
+    for (query->found = false; !query->found && query->place < FRL_FINDING_PLACES;) {
+        frl_manager_call_engine(manager, frl_copy_finding, query);
+    }
+    return query->found;
+}
+
 static void copy_summary(frl_gateway *gateway, frl_time now, void *argument)
 {
     (void)now;

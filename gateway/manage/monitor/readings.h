@@ -21,6 +21,12 @@ frl_peer_status frl_read_peer(const frl_manager *manager, size_t index);
 /* False if the table has no such row. */
 bool frl_read_row(const frl_manager *manager, frl_table table, size_t index, frl_row *row);
 
+/* False if that place is empty, or its frames were not dropped. */
+bool frl_read_recent_drop(const frl_manager *manager, size_t index, frl_recent_drop *drop);
+
+/* Moves on to the next finding, from a query of zeros. False after the last. */
+bool frl_read_finding(const frl_manager *manager, frl_finding_query *query);
+
 frl_gateway_status frl_read_summary(const frl_manager *manager);
 frl_stations_reading frl_read_stations(const frl_manager *manager, size_t cursor);
 

@@ -1,7 +1,7 @@
 #include "gateway/manage/monitor/report.h"
 
+#include "gateway/manage/json.h"
 #include "gateway/manage/monitor/readings.h"
-#include "gateway/manage/text.h"
 
 enum {
     HEAD_SIZE = 8,
@@ -13,82 +13,34 @@ enum {
 /* Writes the members of the item at `*index`, and moves that on. False after a section's last. */
 typedef bool item_writer(const frl_manager *manager, size_t *index, frl_writer *out);
 
-static void put_key(frl_writer *out, const char *key)
-{
-    const uint8_t last = out->used > 0 ? out->start[out->used - 1] : '{';
-    frl_put_format(out, "%s\"%s\":", last == '{' ? "" : ",", key);
-}
-
-static void put_string(frl_writer *out, const char *key, const char *text)
-{
-    put_key(out, key);
-    frl_put_json_string(out, text);
-}
-
-static void put_count(frl_writer *out, const char *key, uint64_t count)
-{
-    put_key(out, key);
-    frl_put_format(out, "%llu", (unsigned long long)count);
-}
-
-static void put_truth(frl_writer *out, const char *key, bool truth)
-{
-    put_key(out, key);
-    frl_put_text(out, truth ? "true" : "false");
-}
-
-/* FRL_NEVER is null. */
-static void put_seconds(frl_writer *out, const char *key, frl_time time)
-{
-    put_key(out, key);
-    if (time == FRL_NEVER) {
-        frl_put_json_string(out, NULL);
-    } else {
-        frl_put_format(out, "%llu.%03u", (unsigned long long)(time / FRL_SECOND),
-                       (unsigned)(time % FRL_SECOND / FRL_MILLISECOND));
-    }
-}
-
-static void put_address(frl_writer *out, const uint8_t *address)
-{
-    put_key(out, "address");
-    frl_put_text(out, "\"");
-    frl_put_ethernet_address(out, address);
-    frl_put_text(out, "\"");
-}
-
-static void put_hex(frl_writer *out, const uint8_t *bytes, size_t size)
-{
-    frl_put_text(out, "\"");
-    for (size_t i = 0; i < size; i++) {
-        frl_put_format(out, "%02x", bytes[i]);
-    }
-    frl_put_text(out, "\"");
-}
-
 static bool write_identity(const frl_manager *manager, size_t *index, frl_writer *out)
 {
     const frl_time trial_ends = manager->update.trial_ends;
     char text[sizeof "255.255.255.255"];
-    put_string(out, "name", manager->config.name);
-    put_address(out, manager->config.address);
-    put_string(out, "kind", manager->host.kind);
-    put_seconds(out, "uptime", frl_manager_uptime(manager));
+    frl_json_string(out, "name", manager->config.name);
+    frl_json_address(out, "address", manager->config.address);
+    frl_json_string(out, "kind", manager->host.kind);
+    frl_json_string(out, "version", manager->host.version);
+    frl_json_seconds(out, "uptime", frl_manager_uptime(manager));
     frl_writer digits = frl_write_text(text, sizeof text);
     frl_put_ipv4_address(&digits, manager->ipv4);
-    put_string(out, "ipv4", manager->ipv4[0] != 0 ? text : NULL);
-    put_key(out, "key_id");
-    put_hex(out, &manager->sessions.public_key[1], FRL_KEY_ID_SIZE);
-    put_key(out, "configuration");
-    put_hex(out, manager->digest, FRL_DIGEST_SIZE);
-    put_seconds(out, "trial", trial_ends ? trial_ends - manager->now : FRL_NEVER);
+    frl_json_string(out, "ipv4", manager->ipv4[0] != 0 ? text : NULL);
+    frl_json_key(out, "key_id");
+    frl_json_hex(out, &manager->sessions.public_key[1], FRL_KEY_ID_SIZE);
+    frl_json_key(out, "configuration");
+    frl_json_hex(out, manager->digest, FRL_DIGEST_SIZE);
+    frl_json_seconds(out, "trial", trial_ends ? trial_ends - manager->now : FRL_NEVER);
     return (*index)++ == 0;
 }
 
 static bool write_standing(const frl_manager *manager, size_t *index, frl_writer *out)
 {
-    put_truth(out, "real_time", !manager->host.lacks_real_time);
-    put_truth(out, "memory_locked", !manager->host.lacks_locked_memory);
+    static const char *const sources[] = {[FRL_TIME_OF_ADMIN] = "administrator",
+                                          [FRL_TIME_OF_HOST] = "host",
+                                          [FRL_TIME_OF_NTP] = "ntp"};
+    frl_json_string(out, "clock", sources[manager->calendar.source]);
+    frl_json_truth(out, "real_time", !manager->host.lacks_real_time);
+    frl_json_truth(out, "memory_locked", !manager->host.lacks_locked_memory);
     return (*index)++ == 0;
 }
 
@@ -108,7 +60,7 @@ static bool write_revoked(const frl_manager *manager, size_t *index, frl_writer 
     }
     *index = cursor + 1;
     frl_put_text(out, "\"barred\":true,\"revoked\":[");
-    put_hex(out, id, sizeof id);
+    frl_json_hex(out, id, sizeof id);
     frl_put_text(out, "]");
     return true;
 }
@@ -121,12 +73,12 @@ static bool write_port(const frl_manager *manager, size_t *index, frl_writer *ou
     const frl_port port = (frl_port)(*index)++;
     const frl_link_state link = manager->host.link(manager->host.context, port);
     frl_put_format(out, "\"%s\":{", port == FRL_PLANT ? "plant" : "network");
-    put_truth(out, "link", link.up);
+    frl_json_truth(out, "link", link.up);
     frl_put_format(out, "},\"links\":{\"%s\":{", port == FRL_PLANT ? "plant" : "network");
-    put_count(out, "mbit", link.up ? link.mbit : 0);
-    put_truth(out, "half_duplex", link.up && link.half_duplex);
-    put_truth(out, "duplex_assumed", link.duplex_assumed);
-    put_truth(out, "slow_bus", link.slow_bus);
+    frl_json_count(out, "mbit", link.up ? link.mbit : 0);
+    frl_json_truth(out, "half_duplex", link.up && link.half_duplex);
+    frl_json_truth(out, "duplex_assumed", link.duplex_assumed);
+    frl_json_truth(out, "slow_bus", link.slow_bus);
     frl_put_text(out, "}}");
     return true;
 }
@@ -138,20 +90,20 @@ static bool write_summary(const frl_manager *manager, size_t *index, frl_writer 
         return false;
     }
     const frl_gateway_status summary = frl_read_summary(manager);
-    put_truth(out, "monitor", summary.monitor);
-    put_truth(out, "peer_monitor", summary.peer_monitor);
-    put_truth(out, "bypass", summary.bypass);
-    put_truth(out, "ring", summary.ring);
-    put_string(out, "plant_held", summary.plant_held);
-    put_count(out, "clear_sent", summary.clear_sent);
-    put_count(out, "clear_received", summary.clear_received);
+    frl_json_truth(out, "monitor", summary.monitor);
+    frl_json_truth(out, "peer_monitor", summary.peer_monitor);
+    frl_json_truth(out, "bypass", summary.bypass);
+    frl_json_truth(out, "ring", summary.ring);
+    frl_json_string(out, "plant_held", summary.plant_held);
+    frl_json_count(out, "clear_sent", summary.clear_sent);
+    frl_json_count(out, "clear_received", summary.clear_received);
     frl_put_text(out, ",\"would_drop\":{");
-    put_count(out, "unprotected", summary.would_drop_unprotected);
-    put_count(out, "policy", summary.would_drop_policy);
+    frl_json_count(out, "unprotected", summary.would_drop_unprotected);
+    frl_json_count(out, "policy", summary.would_drop_policy);
     frl_put_text(out, "}");
-    put_count(out, "irt_frames", summary.irt_frames);
-    put_count(out, "mrp_frames", summary.mrp_frames);
-    put_count(out, "stations_refused", summary.stations_refused);
+    frl_json_count(out, "irt_frames", summary.irt_frames);
+    frl_json_count(out, "mrp_frames", summary.mrp_frames);
+    frl_json_count(out, "stations_refused", summary.stations_refused);
     return true;
 }
 
@@ -160,16 +112,22 @@ static void put_cell(frl_writer *out, const frl_cell *cell)
     switch (cell->type) {
     case FRL_CELL_TEXT:
     case FRL_CELL_STATE:
-        put_string(out, cell->key, cell->text);
+        frl_json_string(out, cell->key, cell->text);
         break;
     case FRL_CELL_TRUTH:
-        put_truth(out, cell->key, cell->number != 0);
+        frl_json_truth(out, cell->key, cell->number != 0);
         break;
     case FRL_CELL_SECONDS:
-        put_seconds(out, cell->key, cell->number);
+        frl_json_seconds(out, cell->key, cell->number);
+        break;
+    case FRL_CELL_GAP:
+        frl_json_key(out, cell->key);
+        frl_put_format(out, cell->number ? "%u.%06u" : "null",
+                       (unsigned)(cell->number / FRL_SECOND),
+                       (unsigned)(cell->number % FRL_SECOND));
         break;
     case FRL_CELL_COUNT:
-        put_count(out, cell->key, cell->number);
+        frl_json_count(out, cell->key, cell->number);
         break;
     }
 }
@@ -193,15 +151,15 @@ static bool write_row(const frl_manager *manager, size_t *index, frl_writer *out
         return false;
     }
     ++*index;
-    put_key(out, keys[table]);
+    frl_json_key(out, keys[table]);
     if (table >= FRL_TABLE_DROPS) {
         frl_put_text(out, "{");
-        put_count(out, row.name, row.cells[0].number);
+        frl_json_count(out, row.name, row.cells[0].number);
         frl_put_text(out, "}");
         return true;
     }
     frl_put_text(out, "[{");
-    put_string(out, "name", row.name);
+    frl_json_string(out, "name", row.name);
     for (size_t i = 0; i < row.count; i++) {
         put_cell(out, &row.cells[i]);
     }
@@ -216,13 +174,55 @@ static bool write_stations(const frl_manager *manager, size_t *index, frl_writer
     frl_put_text(out, "\"stations\":[");
     for (size_t i = 0; i < some.count; i++) {
         frl_put_text(out, i > 0 ? ",{" : "{");
-        put_address(out, some.stations[i].address);
-        put_string(out, "peer", some.stations[i].peer);
-        put_truth(out, "pinned", some.stations[i].pinned);
+        frl_json_address(out, "address", some.stations[i].address);
+        frl_json_string(out, "peer", some.stations[i].peer);
+        frl_json_truth(out, "pinned", some.stations[i].pinned);
         frl_put_text(out, "}");
     }
     frl_put_text(out, "]");
     return some.count > 0;
+}
+
+static bool write_recent_drop(const frl_manager *manager, size_t *index, frl_writer *out)
+{
+    frl_recent_drop drop;
+    do {
+        if (*index >= FRL_RECENT_DROPS) {
+            return false;
+        }
+    } while (!frl_read_recent_drop(manager, (*index)++, &drop));
+    frl_put_text(out, "\"recent_drops\":[{");
+    frl_json_string(out, "reason", frl_drop_name(drop.reason));
+    frl_json_string(out, "rule", drop.rule);
+    frl_json_string(out, "peer", drop.peer);
+    frl_json_string(out, "port", drop.from_plant ? "plant" : "network");
+    frl_json_address(out, "source", drop.is_rest ? NULL : drop.source.address);
+    frl_json_address(out, "destination", drop.is_rest ? NULL : drop.destination.address);
+    frl_json_truth(out, "claimed", drop.claimed);
+    frl_json_string(out, "service", drop.service);
+    frl_json_count(out, "count", drop.count);
+    frl_json_seconds(out, "first_age", drop.first_age);
+    frl_json_seconds(out, "age", drop.last_age);
+    frl_put_text(out, "}]");
+    return true;
+}
+
+static bool write_finding(const frl_manager *manager, size_t *index, frl_writer *out)
+{
+    frl_finding_query query = {.place = *index};
+    if (!frl_read_finding(manager, &query)) {
+        return false;
+    }
+    *index = query.place;
+    char text[FRL_EVENT_TEXT_MAX];
+    frl_event_text(&query.finding, text);
+    frl_put_text(out, "\"findings\":[{");
+    frl_json_string(out, "event", frl_event_name(&query.finding));
+    frl_json_string(out, "subject", query.finding.subject);
+    frl_json_string(out, "other", query.finding.other);
+    frl_json_string(out, "text", text);
+    frl_put_text(out, "}]");
+    return true;
 }
 
 static void write_head(uint8_t *head, uint32_t next, uint32_t second)
@@ -234,9 +234,9 @@ static void write_head(uint8_t *head, uint32_t next, uint32_t second)
 
 void frl_report_status(const frl_manager *manager, uint32_t cursor, frl_writer *out)
 {
-    static item_writer *const sections[] = {write_identity, write_standing, write_revoked,
-                                            write_port,     write_summary,  write_row,
-                                            write_stations};
+    static item_writer *const sections[] = {write_identity, write_standing,    write_revoked,
+                                            write_port,     write_summary,     write_row,
+                                            write_stations, write_recent_drop, write_finding};
     uint8_t *head = frl_reserve(out, HEAD_SIZE);
     while (cursor >> SECTION_SHIFT < FRL_COUNT(sections)) {
         size_t index = cursor & INDEX_MASK;
@@ -255,20 +255,33 @@ void frl_report_status(const frl_manager *manager, uint32_t cursor, frl_writer *
     write_head(head, 0, manager->generation);
 }
 
+void frl_report_event(const frl_manager *manager, const frl_event *event, uint32_t number,
+                      frl_writer *out)
+{
+    char text[FRL_EVENT_TEXT_MAX];
+    frl_event_text(event, text);
+    frl_json_count(out, "run", manager->journal.run);
+    frl_json_count(out, "number", number);
+    frl_json_seconds(out, "uptime", event->uptime);
+    frl_json_seconds(out, "clock", frl_calendar_at(&manager->calendar, event->uptime));
+    frl_json_count(out, "severity", frl_event_severity(event));
+    frl_json_string(out, "event", frl_event_name(event));
+    frl_json_string(out, "text", text);
+    if (frl_event_has_configuration(event)) {
+        frl_json_key(out, "configuration");
+        frl_json_hex(out, event->configuration, FRL_DIGEST_SIZE);
+    }
+}
+
 void frl_report_log(const frl_manager *manager, uint32_t number, frl_writer *out)
 {
     uint8_t *head = frl_reserve(out, HEAD_SIZE);
     for (const frl_event *event; (event = frl_events_at(&manager->log, &number)) != NULL;
          number++) {
-        char text[FRL_EVENT_TEXT_MAX];
-        frl_event_text(event, text);
         frl_writer line = *out;
         frl_put_text(&line, "{");
-        put_count(&line, "number", number);
-        put_seconds(&line, "age", frl_manager_uptime(manager) - event->uptime);
-        put_count(&line, "severity", frl_event_severity(event));
-        put_string(&line, "event", frl_event_name(event));
-        put_string(&line, "text", text);
+        frl_report_event(manager, event, number, &line);
+        frl_json_seconds(&line, "age", frl_manager_uptime(manager) - event->uptime);
         frl_put_text(&line, "}\n");
         if (line.failed) {
             break;
@@ -276,6 +289,19 @@ void frl_report_log(const frl_manager *manager, uint32_t number, frl_writer *out
         *out = line;
     }
     write_head(head, number, (uint32_t)(frl_manager_uptime(manager) / FRL_SECOND));
+}
+
+void frl_report_journal(const frl_manager *manager, uint32_t cursor, frl_writer *out)
+{
+    uint8_t *head = frl_reserve(out, HEAD_SIZE);
+    for (size_t next = cursor;; cursor = (uint32_t)next) {
+        const frl_span line = frl_journal_previous(&manager->journal, &next);
+        if (!line.data || line.size > out->capacity - out->used) {
+            write_head(head, line.data ? cursor : 0, manager->journal.run);
+            return;
+        }
+        frl_put(out, line.data, line.size);
+    }
 }
 
 /* `page` is a copy of the records from `offset` on. */

@@ -29,6 +29,8 @@ static void peer_row(frl_row *row, const frl_peer_status *peer)
 #define ADD(field, name) add(row, name, ++column, FRL_CELL_COUNT, NULL, peer->field);
     FRL_PEER_COUNTS(ADD)
 #undef ADD
+    add(row, "worst_gap", ++column, FRL_CELL_GAP, NULL, peer->worst_gap);
+    add(row, "recent_gap", ++column, FRL_CELL_GAP, NULL, peer->recent_gap);
     add(row, "last_error", 6, FRL_CELL_TEXT, peer->error, 0);
 }
 
@@ -78,6 +80,7 @@ void frl_copy_row(frl_gateway *gateway, frl_time now, void *query)
     } else if (asked->table == FRL_TABLE_DROPS && index < FRL_DROP_END - 1) {
         const frl_drop reason = (frl_drop)(index + 1);
         counter_row(asked->row, frl_drop_name(reason), frl_gateway_drops(gateway, reason));
+        add(asked->row, "harmless", 4, FRL_CELL_TRUTH, NULL, frl_drop_is_harmless(reason));
     } else if (asked->table == FRL_TABLE_COUNTS) {
         summary_row(asked->row, gateway, index);
     }

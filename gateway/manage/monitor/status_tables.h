@@ -8,7 +8,7 @@
 typedef enum {
     FRL_TABLE_PEERS,
     FRL_TABLE_RULES,
-    /* In the rest, a row has one cell, which is a count. */
+    /* In the rest, the first cell of a row is a count. */
     FRL_TABLE_DROPS,
     FRL_TABLE_COUNTS,
     FRL_TABLE_MANAGEMENT,
@@ -19,6 +19,7 @@ typedef enum {
     FRL_CELL_STATE,   /* `text` words it, and `number` is 1 if all is well */
     FRL_CELL_TRUTH,   /* `number` is 0 or 1 */
     FRL_CELL_SECONDS, /* `number` is an frl_time, or FRL_NEVER for none */
+    FRL_CELL_GAP,     /* `number` is a short frl_time, or 0 for none */
     FRL_CELL_COUNT,
 } frl_cell_type;
 
@@ -32,7 +33,7 @@ typedef struct {
 
 enum {
     FRL_NAME_COLUMN = 2, /* of every table in the MIB; the first is the row's index */
-    FRL_CELLS_MAX = 7 + sizeof(frl_peer_counts) / sizeof(uint64_t),
+    FRL_CELLS_MAX = 9 + sizeof(frl_peer_counts) / sizeof(uint64_t),
 };
 
 typedef struct {

@@ -5,9 +5,11 @@
 #include "gateway/manage/monitor/events.h"
 
 enum {
-    FRL_SYSLOG_MAX = 320 /* below the 480 bytes that every receiver takes (RFC 5426, 3.2) */
+    FRL_SYSLOG_MAX = 480 /* what every receiver takes (RFC 5426, 3.2) */
 };
 
-void frl_syslog_write(const frl_event *event, uint32_t number, const char *host, frl_writer *out);
+/* `time` is the event's time of day, or FRL_NEVER. */
+void frl_syslog_write(const frl_event *event, uint32_t number, const char *host, frl_time time,
+                      frl_writer *out);
 
 #endif

@@ -19,6 +19,8 @@ typedef struct {
     frl_event_kind kind;
     const char *detail;
     size_t peers_secured;
+    size_t peers_protected;
+    uint64_t refused;
     frl_gateway_status summary;
     uint32_t conversion_changes;
     uint64_t counts[FRL_WATCHED_COUNTS];
@@ -51,12 +53,14 @@ static void take_snapshot(frl_gateway *gateway, frl_time now, void *argument)
     frl_peer_status peer;
     for (size_t i = 0; frl_gateway_peer(gateway, i, now, &peer); i++) {
         seen->peers_secured += peer.secured;
+        seen->peers_protected += peer.secured && !peer.in_clear;
         if (seen->logged && !seen->changed) {
             compare_peer(seen, &peer);
         }
     }
     frl_gateway_summary(gateway, &seen->summary);
     seen->conversion_changes = frl_gateway_conversion_changes(gateway);
+    seen->refused = frl_gateway_refused(gateway);
     seen->counts[0] = frl_gateway_drops(gateway, FRL_DROP_BAD_ICV);
     seen->counts[1] = frl_gateway_drops(gateway, FRL_DROP_REPLAYED) +
                       frl_gateway_drops(gateway, FRL_DROP_TOO_OLD) +
@@ -69,16 +73,14 @@ static void take_snapshot(frl_gateway *gateway, frl_time now, void *argument)
 
 static bool may_log_state(const frl_manager *manager)
 {
-    return manager->watch.rested_at <
-           manager->now + STATE_BURST(manager->config.peer_count) * STATE_INTERVAL;
+    return frl_allowance_is_left(&manager->watch.for_states, STATE_INTERVAL,
+                                 STATE_BURST(manager->config.peer_count), manager->now);
 }
 
 static void log_state(frl_manager *manager, frl_event_kind kind, const char *subject,
                       const char *detail, uint32_t number)
 {
-    frl_watch *watch = &manager->watch;
-    watch->rested_at =
-        (watch->rested_at > manager->now ? watch->rested_at : manager->now) + STATE_INTERVAL;
+    frl_allowance_use(&manager->watch.for_states, STATE_INTERVAL, manager->now);
     frl_manager_log(manager, kind, subject, detail, number);
 }
 
@@ -142,6 +144,8 @@ bool frl_watch_look(frl_manager *manager)
     snapshot seen = {.logged = may_log_state(manager) ? manager->watch.peers : NULL};
     frl_manager_call_engine(manager, take_snapshot, &seen);
     manager->watch.peers_secured = seen.peers_secured;
+    manager->watch.peers_protected = seen.peers_protected;
+    manager->watch.refused = seen.refused;
     if (manager->watch.summary.rule_open && !seen.summary.rule_open) {
         frl_manager_log(manager, FRL_EVENT_ALL_CLOSED, NULL, NULL, 0);
     }

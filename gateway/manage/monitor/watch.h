@@ -2,17 +2,7 @@
 #ifndef FRL_WATCH_H
 #define FRL_WATCH_H
 
-#include "gateway/gateway.h"
-
-typedef struct frl_manager frl_manager;
-
-typedef struct {
-    bool up;
-    bool half_duplex;
-    bool duplex_assumed; /* since the other end does not negotiate */
-    bool slow_bus;       /* the port's own bus had to be slowed down */
-    uint32_t mbit;       /* 0: unknown */
-} frl_link_state;
+#include "gateway/manage/monitor/alarms.h"
 
 enum {
     FRL_WATCHED_COUNTS = 4
@@ -28,13 +18,15 @@ typedef struct {
 typedef struct {
     /* As of the last look. */
     size_t peers_secured;
+    size_t peers_protected; /* secured, and not in clear */
+    uint64_t refused;       /* frames dropped, the harmless ones apart */
     frl_gateway_status summary;
     uint32_t conversion_changes;
 
     frl_logged_peer peers[FRL_PEERS_MAX]; /* by `id % FRL_PEERS_MAX` */
     frl_link_state links[2];
     uint32_t cautions;
-    frl_time rested_at; /* when the rate limit allows a full burst again */
+    frl_allowance for_states;
     struct {
         uint64_t logged;
         frl_time quiet_until;

@@ -20,8 +20,20 @@ typedef struct {
     bool (*busy)(void *context);
     /* Waits until it is done. The caller reads it back. */
     void (*program)(void *context, const uint8_t *word, const uint8_t data[FRL_FLASH_WORD]);
-    /* Where the sectors are only memory: makes this slot the one to start from. Otherwise NULL. */
-    bool (*keep)(void *context, frl_span slot);
+    /* Where the sectors are only memory: makes these bytes outlast a restart. Otherwise NULL. */
+    bool (*keep)(void *context, frl_span bytes);
 } frl_flash;
+
+/* For bytes that are intact. */
+bool frl_flash_looks_blank(const uint8_t *bytes, size_t size);
+
+bool frl_flash_is_blank(const frl_flash *flash, const uint8_t *word);
+
+/* Whether every word that these bytes touch can be read. They begin a word. */
+bool frl_flash_is_intact(const frl_flash *flash, const uint8_t *bytes, size_t size);
+
+/* Programs a blank word, and says whether it reads back. */
+FRL_MUST_CHECK bool frl_flash_write(const frl_flash *flash, const uint8_t *word,
+                                    const uint8_t data[FRL_FLASH_WORD]);
 
 #endif

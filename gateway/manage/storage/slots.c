@@ -31,15 +31,6 @@ static size_t slot_size(size_t config_size)
     return (FRL_SLOT_OVERHEAD + config_size + WORD - 1) / WORD * WORD;
 }
 
-static bool is_blank(const uint8_t *bytes, size_t size)
-{
-    unsigned all = 0xFF;
-    for (size_t i = 0; i < size; i++) {
-        all &= bytes[i];
-    }
-    return all == 0xFF;
-}
-
 static bool checksum_follows(const uint8_t *bytes, size_t size)
 {
     frl_reader stored = frl_read(&bytes[size], CHECKSUM_SIZE);
@@ -48,12 +39,8 @@ static bool checksum_follows(const uint8_t *bytes, size_t size)
 
 static bool is_whole(const frl_flash *flash, const uint8_t *sector, size_t config_size)
 {
-    for (size_t offset = WORD; offset < slot_size(config_size); offset += WORD) {
-        if (!flash->intact(flash->context, &sector[offset])) {
-            return false;
-        }
-    }
-    return checksum_follows(sector, CONFIG_OFFSET + config_size);
+    return frl_flash_is_intact(flash, sector, slot_size(config_size)) &&
+           checksum_follows(sector, CONFIG_OFFSET + config_size);
 }
 
 static survey examine(const frl_flash *flash, const uint8_t *sector)
@@ -68,7 +55,7 @@ static survey examine(const frl_flash *flash, const uint8_t *sector)
     const uint32_t zero = frl_take_uint(&header, 2);
     const uint32_t sequence = frl_take_uint(&header, 4);
     const size_t size = frl_take_uint(&header, 4);
-    if (is_blank(sector, HEADER_SIZE)) {
+    if (frl_flash_looks_blank(sector, HEADER_SIZE)) {
         slot.state = FRL_SLOT_BLANK;
     } else if (ours && version > VERSION) {
         slot.state = FRL_SLOT_NEWER;
@@ -112,7 +99,7 @@ static void read_notes(frl_slots *slots)
         const uint8_t *word = &flash->sectors[slots->active][offset];
         if (!flash->intact(flash->context, word)) {
             slots->next_note = offset + WORD;
-        } else if (!is_blank(word, WORD)) {
+        } else if (!frl_flash_looks_blank(word, WORD)) {
             slots->next_note = offset + WORD;
             take_note(slots, word);
         }
@@ -152,12 +139,6 @@ frl_span frl_slots_config(const frl_slots *slots)
     return (frl_span){&slots->flash.sectors[slots->active][CONFIG_OFFSET], slots->config_size};
 }
 
-static bool program(const frl_flash *flash, const uint8_t *word, const uint8_t data[WORD])
-{
-    flash->program(flash->context, word, data);
-    return flash->intact(flash->context, word) && frl_secrets_equal(word, data, WORD);
-}
-
 bool frl_slots_keep(const frl_slots *slots)
 {
     const frl_flash *flash = &slots->flash;
@@ -171,7 +152,7 @@ static bool write_note(frl_slots *slots, const uint8_t note[WORD])
     for (size_t i = 0; i < NOTE_ATTEMPTS && slots->next_note < notes_end(slots); i++) {
         const uint8_t *word = &slots->flash.sectors[slots->active][slots->next_note];
         slots->next_note += WORD;
-        if (program(&slots->flash, word, note)) {
+        if (frl_flash_write(&slots->flash, word, note)) {
             return true;
         }
     }
@@ -305,7 +286,8 @@ static bool feed(frl_slots *slots, const uint8_t *bytes, size_t size)
         const size_t offset = slots->draft.used++;
         (offset < WORD ? slots->draft.first : slots->draft.word)[offset % WORD] = bytes[i];
         if (offset >= WORD && offset % WORD == WORD - 1 &&
-            !program(&slots->flash, &draft_sector(slots)[offset + 1 - WORD], slots->draft.word)) {
+            !frl_flash_write(&slots->flash, &draft_sector(slots)[offset + 1 - WORD],
+                             slots->draft.word)) {
             return false;
         }
     }
@@ -384,7 +366,8 @@ frl_slots frl_slots_after_commit(const frl_slots *slots)
 bool frl_slots_commit(frl_slots *slots, const frl_slots *after)
 {
     const bool committed =
-        program(&slots->flash, draft_sector(slots), slots->draft.first) && frl_slots_keep(after);
+        frl_flash_write(&slots->flash, draft_sector(slots), slots->draft.first) &&
+        frl_slots_keep(after);
     frl_slots_abandon(slots);
     if (committed) {
         *slots = *after;

@@ -1,4 +1,5 @@
 #include "gateway/manage/manager.h"
+#include "gateway/manage/monitor/changes.h"
 #include "protocol/algorithms/curves/p256.h"
 #include "protocol/algorithms/macs/hmac-sha256.h"
 #include "protocol/secret.h"
@@ -95,7 +96,7 @@ static void roll_back(frl_manager *manager, const char *why)
     }
 }
 
-static bool commit(frl_manager *manager)
+static bool confirm(frl_manager *manager, const char *by)
 {
     frl_slots after = frl_slots_after_commit(&manager->slots);
     if (!frl_conversions_carry_over(manager, &after) ||
@@ -107,6 +108,7 @@ static bool commit(frl_manager *manager)
         frl_wipe(&manager->update, sizeof manager->update);
     }
     manager->update.trial_ends = 0;
+    frl_manager_log(manager, FRL_EVENT_CONFIRMED, by, NULL, 0);
     return true;
 }
 
@@ -125,6 +127,9 @@ const char *frl_update_apply(frl_manager *manager, const uint8_t digest[FRL_DIGE
         }
         set_trial(manager, trial_seconds, by);
         return NULL;
+    }
+    if (frl_slots_busy(&manager->slots)) {
+        return frl_flash_is_busy;
     }
     const frl_span draft = frl_slots_draft(&manager->slots);
     uint8_t found[FRL_DIGEST_SIZE];
@@ -146,9 +151,13 @@ const char *frl_update_apply(frl_manager *manager, const uint8_t digest[FRL_DIGE
     }
     if (first) {
         frl_update_restart(manager);
-        return commit(manager) ? NULL : not_stored;
+        return confirm(manager, by) ? NULL : not_stored;
     }
     set_trial(manager, trial_seconds, by);
+    if (manager->update.draft_has_new_key) {
+        frl_manager_log(manager, FRL_EVENT_CHANGED, by, "the gateway's own key", 0);
+    }
+    frl_changes_log(manager, &before, by);
     if (!frl_revocations_begin(manager, &before, by)) {
         roll_back(manager, not_stored);
         return not_stored;
@@ -168,11 +177,10 @@ const char *frl_update_confirm(frl_manager *manager, const uint8_t digest[FRL_DI
     if (generation != manager->generation) {
         return "only a session that began under the new configuration can confirm it";
     }
-    if (!commit(manager)) {
+    if (!confirm(manager, by)) {
         roll_back(manager, not_stored);
         return not_stored;
     }
-    frl_manager_log(manager, FRL_EVENT_CONFIRMED, by, NULL, 0);
     return NULL;
 }
 

@@ -3,13 +3,11 @@
 #ifndef FRL_UPDATE_H
 #define FRL_UPDATE_H
 
-#include "gateway/config/config.h"
-#include "protocol/cursor.h"
+#include "gateway/manage/monitor/events.h"
 
 typedef struct frl_manager frl_manager;
 
 enum {
-    FRL_DIGEST_SIZE = 16,
     FRL_TRIAL_SECONDS_MAX = 3600,
 };
 

@@ -55,6 +55,7 @@ class Config:
     admins: tuple[Admin, ...] = ()
     dhcp: bool = False
     syslog: tuple[IPv4Address, int] | None = None
+    ntp: IPv4Address | None = None
     snmp_community: str | None = field(default=None, repr=False)
     # These are not in the binary form: where the tools find it, and a Linux gateway's interfaces.
     host: str | None = None

@@ -52,6 +52,7 @@ class Record(IntEnum):
     RING = 33
     INDEXES = 34
     CLOSED = 35
+    NTP = 36
 
     def of(self, value: bytes = b"") -> bytes:
         return struct.pack(">HH", self, len(value)) + value
@@ -115,6 +116,8 @@ SETTINGS = (
     Setting("ipv4_router", None, stored_as="router"),
     Setting("host", Form(values.host), shown=("host", "{}")),
     Setting("syslog", _SERVER, Record.SYSLOG, ("syslog", "{}")),
+    Setting("ntp", Form(values.server, lambda ip: ip.packed, IPv4Address), Record.NTP,
+            ("ntp", "{}")),
     Setting("snmp_community", Form(values.community), Record.SNMP, ("snmp", "on")),
     Setting("monitor", _SWITCH, Record.MONITOR),
     Setting("station_age", _number(1, 1_000_000, 4), Record.STATION_AGE, ("station age", "{} s")),

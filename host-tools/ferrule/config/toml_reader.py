@@ -109,12 +109,13 @@ def from_table(
 def _refuse_contradiction(top: Table, config: Config) -> None:
     if config.plant and config.plant == config.network:
         raise top.error("network", "is the plant interface too; a gateway needs two")
-    for key in ("syslog", "snmp_community"):
+    for key in ("syslog", "ntp", "snmp_community"):
         if key in top.values and not (config.ipv4 or config.dhcp):
             raise top.error(key, "needs ipv4_address; add that or remove this")
     network = config.ipv4.network if config.ipv4 else None
-    if config.syslog and network and not config.router and config.syslog[0] not in network:
-        raise top.error("syslog", f"is outside {network}; add ipv4_router")
+    for key, server in ("syslog", config.syslog[0] if config.syslog else None), ("ntp", config.ntp):
+        if server and network and not config.router and server not in network:
+            raise top.error(key, f"is outside {network}; add ipv4_router")
 
 
 def _refuse_unlike_a_cable(top: Table, config: Config) -> None:

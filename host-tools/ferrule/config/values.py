@@ -196,14 +196,22 @@ def syslog_server(value: object) -> tuple[IPv4Address, int]:
         raise ValueError('must be an address, such as "192.168.0.5" or "192.168.0.5:514"') from None
     if not 1 <= server[1] <= 65535:
         raise ValueError("its port must be from 1 to 65535")
-    if (
-        server[0].is_multicast
-        or server[0].is_loopback
-        or server[0].is_reserved
-        or not int(server[0])
-    ):
-        raise ValueError(f"the gateway cannot send to {server[0]}; give the server's address")
+    _require_reachable(server[0])
     return server
+
+
+def server(value: object) -> IPv4Address:
+    try:
+        address = IPv4Address(text(value))
+    except ValueError:
+        raise ValueError('must be an address, such as "192.168.0.5"') from None
+    _require_reachable(address)
+    return address
+
+
+def _require_reachable(address: IPv4Address) -> None:
+    if address.is_multicast or address.is_loopback or address.is_reserved or not int(address):
+        raise ValueError(f"the gateway cannot send to {address}; give the server's address")
 
 
 def community(value: object) -> str:

@@ -12,6 +12,7 @@ import os
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 from ferrule import files
 from ferrule.config import binary, binary_reader, keys, slot_notes, toml_reader
@@ -88,6 +89,17 @@ class State:
                 self._write(record)
                 _move_aside(path)
                 return
+
+    def open_journal(self) -> IO[bytes]:
+        """The daemon reads and writes it."""
+        path = self.path.with_suffix(".journal")
+        files.make_folder(path.parent, contextlib.ExitStack())
+        try:
+            journal = open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b")  # noqa: SIM115
+        except OSError as error:
+            raise files.problem(path, "open it", error) from None
+        files.flush(path.parent)
+        return journal
 
     def choose(self, entry: Entry, *, file_wins: bool = False) -> Start:
         """With `file_wins`, the file overrules all but removals, since its user has seen how."""

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from ferrule import files
+from ferrule import files, terminal
 from ferrule.config import binary, keys, toml_reader
 from ferrule.config.model import Entry
 from ferrule.daemon import kernel, signals
@@ -62,8 +62,15 @@ def run(file: Path, flags: Ports, key_log: Path | None, poll_core: int | None = 
         start = state.choose(gateway)
         requests = stack.enter_context(status_socket.listen_for_requests(server))
         key_stream = stack.enter_context(_open_key_log(key_log)) if key_log else None
+        journal = None
+        try:
+            journal = stack.enter_context(state.open_journal())
+        except FerruleError as error:  # a line must not stay stopped for that
+            terminal.warn([f"a restart will lose the events: {error}"])
         daemon = stack.enter_context(
-            Daemon(ports.plant, ports.network, key_log=key_stream, poll_core=poll_core)
+            Daemon(
+                ports.plant, ports.network, key_log=key_stream, journal=journal, poll_core=poll_core
+            )
         )
         for number in signals.STOP:
             signal.signal(number, lambda *_: daemon.ask_to_stop())
@@ -222,6 +229,7 @@ class _Supervisor:
             return
         report = status.complete(
             self._daemon.status(),
+            self._file.parent,
             pid=os.getpid(),
             plant=self._ports.plant,
             network=self._ports.network,

@@ -130,6 +130,7 @@ static void put_settings(frl_writer *out, size_t variant)
         put_record(out, FRL_RECORD_ADMIN, admin, sizeof admin);
         put_text_record(out, FRL_RECORD_DHCP, "");
         put_record(out, FRL_RECORD_SYSLOG, "\x0a\0\0\2\2\2", 6);
+        put_record(out, FRL_RECORD_NTP, "\x0a\0\0\2", 4);
         put_text_record(out, FRL_RECORD_SNMP, "plant");
     }
 }

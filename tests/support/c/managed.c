@@ -137,7 +137,12 @@ static bool print(void *context, const frl_event *event)
 
 const char *managed_boot(managed *m)
 {
+    const frl_flash journal = flash_interface(&m->journal);
+    while (journal.busy(journal.context)) {
+    }
     const frl_host host = {.kind = "test",
+                           .version = "1.2.3",
+                           .journal = m->has_journal ? &journal : NULL,
                            .context = m,
                            .random = draw,
                            .call_engine = call_engine,
@@ -160,6 +165,7 @@ void managed_enroll(managed *m, config_plan plan)
     test_config config;
     plan_config(&config, plan);
     flash_init(&m->flash);
+    flash_init(&m->journal);
     memset(&m->seed, 0, sizeof *m - offsetof(managed, seed));
     assert_non_null(managed_boot(m));
     assert_int_equal(managed_upload(m, &config, true), FRL_REPLY_DONE);

@@ -14,6 +14,8 @@ enum {
 
 typedef struct {
     test_flash flash;
+    test_flash journal;
+    bool has_journal;
     frl_manager manager;
     frl_event events[32];
     frl_gateway *gateway;

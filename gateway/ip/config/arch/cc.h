@@ -4,10 +4,11 @@
 
 #include <stdint.h>
 
-/* The program that links lwIP provides the first, and ip.c the others. */
+/* The program that links lwIP provides the first, and gateway/ip the others. */
 _Noreturn void frl_ip_assertion_failed(void);
 uint32_t frl_ip_random(void);
 int32_t frl_ip_vlan(void); /* the ID to send in, or -1 for no tag */
+void frl_ip_set_time(uint32_t seconds, uint32_t microseconds);
 
 #define LWIP_NO_CTYPE_H 1
 #define LWIP_DONT_PROVIDE_BYTEORDER_FUNCTIONS 1

@@ -5,8 +5,8 @@ using Antmicro.Renode.Core;
 
 namespace Antmicro.Renode.Peripherals.Ferrule;
 
-/// <summary>Two sectors of bank 2, wherever board.repl puts them: words of 32 bytes with ECC, programmed once per erase.</summary>
-public sealed class FlashSlots(IMachine machine, FlashInterface controller) : Peripheral(machine, "bank 2")
+/// <summary>Bank 2: words of 32 bytes with ECC, programmed once per erase.</summary>
+public sealed class FlashBank(IMachine machine, FlashInterface controller) : Peripheral(machine, "bank 2")
 {
     public bool Holds(ulong address) => address - Address < (ulong)bytes.Length;
 
@@ -26,8 +26,7 @@ public sealed class FlashSlots(IMachine machine, FlashInterface controller) : Pe
     /// <summary>What ends the erasing of a sector. One that is cut short leaves words of every kind.</summary>
     public Action<bool> Erase(int sector)
     {
-        Require(sector >= FirstSector, $"sector {sector} is kept for a staged update");
-        var first = (sector - FirstSector) * SectorWords;
+        var first = sector * SectorWords;
         return completed =>
         {
             var chance = new Random(Board.Boots);
@@ -101,9 +100,7 @@ public sealed class FlashSlots(IMachine machine, FlashInterface controller) : Pe
 
     private ulong Address => Board.SystemBus.GetRegistrationPoints(this).First().Range.StartAddress;
 
-    private int FirstSector => (int)(Address / (SectorWords * WordSize) % SectorsPerBank);
-
-    private readonly byte[] bytes = Enumerable.Repeat((byte)0xFF, 2 * SectorWords * WordSize).ToArray();
+    private readonly byte[] bytes = Enumerable.Repeat((byte)0xFF, SectorsPerBank * SectorWords * WordSize).ToArray();
     private readonly HashSet<int> damaged = [];
     private readonly List<byte> buffer = [];
     private int bufferStart;
