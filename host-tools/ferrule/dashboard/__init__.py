@@ -1,0 +1,1 @@
+"""`ferrule dashboard`: one live page for a site. It only reads."""
