@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ferrule import terminal
+from ferrule.manage.status import HARMLESS_DROPS
 from ferrule.replay.summary import Report, TrafficClass
 
 _PROBLEMS_SHOWN = 5
@@ -23,6 +24,8 @@ def replayed(report: Report, page: Path) -> None:
     terminal.table(["class", "sent", "delivered", "p50 us", "p99 us", "max us"], rows, numbers=True)
     terminal.say("")
     terminal.say(verdict(report), "green" if report.passed else "bold red")
+    if line := headline(report):
+        terminal.say(line)
     for problem in report.problems[:_PROBLEMS_SHOWN]:
         terminal.say(f"  {problem}")
     if more := len(report.problems[_PROBLEMS_SHOWN:]):
@@ -45,10 +48,32 @@ def verdict(report: Report) -> str:
     return f"FAILED: {faults}."
 
 
+def headline(report: Report) -> str | None:
+    """What the gateways do to cyclic IO, if there was any."""
+    delay = report.classes["cyclic"].latency_us if "cyclic" in report.classes else None
+    if not delay or delay.max is None:
+        return None
+    text = (
+        f"Cyclic frames were delayed by {delay.p50:,.1f} us, and by {delay.max:,.1f} us at worst "
+        f"({report.basis})."
+    )
+    stream = report.tightest
+    if not report.timing_judged or not stream or stream.margin_us is None:
+        return text
+    watchdog = f"The tightest watchdog, of {(stream.watchdog_us or 0) / 1000:,.3f} ms,"
+    margin = f"{abs(stream.margin_us) / 1000:,.3f} ms"
+    fate = f"had {margin} to spare" if stream.margin_us >= 0 else f"was overrun by {margin}"
+    return f"{text} {watchdog} {fate}."
+
+
 def _row(name: str, row: Report | TrafficClass) -> list[str]:
     times = (row.latency_us.p50, row.latency_us.p99, row.latency_us.max)
     counts = [name, f"{row.sent:,}", f"{row.delivered:,}"]
     return counts + ["-" if time is None else f"{time:,.1f}" for time in times]
+
+
+def counted(drop: str, count: int) -> str:
+    return f"{drop} {count:,}" + " (harmless)" * (drop in HARMLESS_DROPS)
 
 
 def _remarks(report: Report) -> list[str]:
@@ -61,7 +86,7 @@ def _remarks(report: Report) -> list[str]:
             f"Held back against overload: {report.pacing.held_back:,}, by up to {longest}."
         )
     for side, counters in report.gateways.items():
-        if drops := [f"{name} {count:,}" for name, count in counters.drops.items() if count]:
+        if drops := [counted(name, count) for name, count in counters.drops.items() if count]:
             lines.append(f"Gateway {side} dropped: {', '.join(drops)}.")
     if report.footprint.flash is None or report.footprint.ram is None:
         return lines

@@ -1,6 +1,7 @@
 """report.html: one file that needs nothing else, and runs no script."""
 
 from ferrule.config import suites
+from ferrule.manage.status import HARMLESS_DROPS
 from ferrule.replay import display
 from ferrule.replay.matching import Result
 from ferrule.replay.plan import IDLE_GAP_NS
@@ -21,6 +22,8 @@ def render(run: Run, report: Report) -> str:
     return environment.get_template("report.html.j2").render(
         report=report,
         verdict=display.verdict(report),
+        headline=display.headline(report),
+        harmless=HARMLESS_DROPS,
         suite=suites.find(report.suite) if report.suite else None,
         faults=[fate for fate in run.fates if fate.result is not Result.DELIVERED],
         plots=plots.draw(run) if report.delivered else None,

@@ -13,6 +13,7 @@ from ferrule.replay import verdict, watchdogs
 from ferrule.replay.matching import Fate, Result
 from ferrule.replay.plan import Plan
 from ferrule.replay.target import Observation, Target
+from ferrule.report import provenance
 from ferrule.testbed import Side
 from ferrule.testbed.emulator.status import Status, Usage
 from ferrule.wire import ethernet
@@ -48,12 +49,14 @@ class CyclicStream:
     worst_gap_sent_us: float | None
     worst_gap_delivered_us: float | None
     watchdog_us: float | None
+    margin_us: float | None  # the least that was left of the watchdog when a frame came out
     stretched: bool  # by the gateways, past the watchdog
 
 
 @dataclass(frozen=True)
 class Source:
     name: str | None  # None for generated traffic
+    sha256: str | None
     frames: int
     bad_length: int
     not_ethernet: int
@@ -90,6 +93,8 @@ class FootprintReport:
 class Report:
     format: int
     version: str
+    date: str
+    versions: dict[str, str]
     target: str
     board: str | None
     basis: str
@@ -110,6 +115,12 @@ class Report:
     gateways: dict[Side, GatewayReport]
     footprint: FootprintReport
     warnings: list[str]
+
+    @property
+    def tightest(self) -> CyclicStream | None:
+        """The stream that came nearest to its watchdog."""
+        timed = (stream for stream in self.cyclic_streams if stream.margin_us is not None)
+        return min(timed, key=lambda s: (s.margin_us or 0) / (s.watchdog_us or 1), default=None)
 
 
 @dataclass(frozen=True)
@@ -153,6 +164,8 @@ def summarise(run: Run) -> Report:
     return Report(
         format=FORMAT,
         version=metadata.version("ferrule"),
+        date=provenance.date(),
+        versions=provenance.versions(run.target.name),
         target=run.target.name,
         board=run.board,
         basis=run.target.basis,
@@ -168,7 +181,7 @@ def summarise(run: Run) -> Report:
         latency_us=_latency(run.sent),
         classes={name: _traffic_class(fates) for name, fates in classes.items()},
         cyclic_streams=[
-            _cyclic_stream(fates, gaps[stream], stretched=stream in stretches)
+            _cyclic_stream(fates, gaps[stream], sent, stretched=stream in stretches)
             for stream, fates in _by_stream(classes.get("cyclic", [])).items()
         ],
         capture=_source(run.capture_name, run.capture),
@@ -207,7 +220,7 @@ def _by_stream(cyclic: Sequence[Fate]) -> dict[tuple[bytes, int], list[Fate]]:
 
 
 def _cyclic_stream(
-    fates: Sequence[Fate], gaps: Sequence[watchdogs.Gap], *, stretched: bool
+    fates: Sequence[Fate], gaps: Sequence[watchdogs.Gap], sent: Sequence[Fate], *, stretched: bool
 ) -> CyclicStream:
     delivered = [fate for fate in fates if fate.result is Result.DELIVERED]
     gaps_in = _gaps_us([fate.entered_ns for fate in fates])
@@ -222,6 +235,7 @@ def _cyclic_stream(
         worst_gap_sent_us=max(gaps_in, default=None),
         worst_gap_delivered_us=max(gaps_out, default=None),
         watchdog_us=min((gap.watchdog_ns / 1000 for gap in gaps), default=None),
+        margin_us=verdict.margin_us(gaps, sent),
         stretched=stretched,
     )
 
@@ -234,6 +248,7 @@ def _gaps_us(times_ns: Sequence[int | None]) -> list[float]:
 def _source(name: str | None, capture: Capture) -> Source:
     return Source(
         name=name,
+        sha256=capture.sha256,
         frames=capture.records,
         bad_length=len(capture.bad_length),
         not_ethernet=len(capture.not_ethernet),

@@ -40,6 +40,20 @@ def worst_stretch(gaps: Sequence[Gap], sent: Sequence[Fate]) -> Stretch | None:
     return max(stretches, key=lambda stretch: stretch.delivered_ns, default=None)
 
 
+def margin_us(gaps: Sequence[Gap], sent: Sequence[Fate]) -> float | None:
+    """Of one stream. A pause that was past the watchdog when it went in is the capture's own."""
+    margins, heard_ns = [], None
+    for gap in gaps:
+        earlier, later = sent[gap.earlier], sent[gap.later]
+        assert earlier.entered_ns is not None and later.entered_ns is not None
+        heard_ns = heard_ns if earlier.left_ns is None else earlier.left_ns
+        if later.entered_ns - earlier.entered_ns > gap.watchdog_ns:
+            heard_ns = None
+        elif heard_ns is not None and later.left_ns is not None:
+            margins.append((gap.watchdog_ns - (later.left_ns - heard_ns)) / 1000)
+    return min(margins, default=None)
+
+
 def of_losses(sent: Sequence[Fate], status: Mapping[Side, Status]) -> Iterator[str]:
     lost = Counter(
         (_name(fate.data), fate.side) for fate in sent if fate.result is Result.LOST

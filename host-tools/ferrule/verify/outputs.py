@@ -3,12 +3,11 @@
 import dataclasses
 import json
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from xml.etree import ElementTree
 
 from ferrule import files, terminal
-from ferrule.report import templates
+from ferrule.report import provenance, templates
 from ferrule.verify.scenario import Result
 
 _JSON, _JUNIT, _HTML = "verify.json", "junit.xml", "report.html"
@@ -29,6 +28,11 @@ class Report:
     results: list[Result]
     not_run: dict[str, str]  # the reason, by scenario
     board: str | None = None
+    date: str = dataclasses.field(default_factory=provenance.date)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return provenance.versions(self.target)
 
     @property
     def subject(self) -> str:
@@ -87,6 +91,7 @@ def _junit(report: Report) -> bytes:
         tests=str(len(report.results) + len(report.not_run)),
         failures=str(len(report.failed)),
         errors="0",
+        timestamp=report.date[:19].replace(" ", "T"),
         skipped=str(len(report.not_run)),
     )
 
@@ -115,4 +120,4 @@ def _html(report: Report) -> str:
     environment = templates.environment("ferrule.verify")
     environment.filters.update(counted=_counted)
     page = environment.get_template("report.html.j2")
-    return page.render(report=report, groups=groups, version=metadata.version("ferrule"))
+    return page.render(report=report, groups=groups)

@@ -10,7 +10,7 @@ from ferrule import terminal
 from ferrule.replay import outputs
 from ferrule.replay.site.play import Outcome
 from ferrule.replay.site.routes import Route, Routes
-from ferrule.report import templates
+from ferrule.report import provenance, templates
 from ferrule.testbed import Port
 from ferrule.wire import capture
 from ferrule.wire.flows import Flow
@@ -36,6 +36,7 @@ class Report:
     format: int
     site: str
     capture: str
+    capture_sha256: str | None
     target: str
     board: str | None
     passed: bool
@@ -46,6 +47,8 @@ class Report:
     dropped: list[Row]
     not_judged: list[Row]
     warnings: list[str]
+    versions: dict[str, str]
+    date: str = dataclasses.field(default_factory=provenance.date)
 
     @property
     def verdict(self) -> str:
@@ -58,14 +61,14 @@ class Report:
 
 
 def summarise(
-    names: tuple[str, str],
+    names: tuple[str, str, str | None],
     target: str,
     board: str | None,
     routes: Routes,
     outcomes: Mapping[Route, Outcome],
     warnings: list[str],
 ) -> Report:
-    """`names` are the site's and the capture's."""
+    """`names` are the site's, the capture's, and the capture's hash."""
 
     def row(flow: Flow, reason: str, outcome: Outcome | None = None) -> Row:
         packets = routes.packets[flow]
@@ -84,10 +87,9 @@ def summarise(
     sent = sum(each.sent for each in outcomes.values())
     lost = sum(len(each.lost) for each in outcomes.values())
     others = [row(flow, reason) for flow, reason in routes.not_judged.items()]
-    counts = sent, sent - lost, lost
-    return Report(
-        _FORMAT, *names, target, board, not dropped, False, *counts, dropped, others, warnings
-    )
+    outcome = not dropped, False, sent, sent - lost, lost
+    versions = provenance.versions(target)
+    return Report(_FORMAT, *names, target, board, *outcome, dropped, others, warnings, versions)
 
 
 def _cause(route: Route, outcome: Outcome) -> str:

@@ -79,7 +79,7 @@ def replay(
             player = Player(rig, converted, routes)
             player.run(progress)
         undo.pop_all()
-    names = _text(site), _text(source.name)
+    names = _text(site), _text(source.name), frames.sha256
     report = reports.summarise(names, target, board, routes, player.outcomes, warnings)
     labels = inventory_file.labels((d.name, [a.hex(":") for a in d.addresses]) for d in listed)
     reports.write(folder, report, labels, routes, player.outcomes)
@@ -106,6 +106,7 @@ def _converted(gateway: Gateway) -> Gateway:
         router=None,
         dhcp=False,
         syslog=None,
+        ntp=None,
         snmp_community=None,
     )
 

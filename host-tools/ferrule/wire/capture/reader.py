@@ -1,6 +1,7 @@
 """From a user's file to whole Ethernet frames, or to one line that says why not."""
 
 import gzip
+import hashlib
 import io
 import math
 import zlib
@@ -47,6 +48,7 @@ class Capture:
     bad_length: list[int] = field(default_factory=list)  # frame numbers
     not_ethernet: dict[int, int] = field(default_factory=dict)  # link type by frame number
     cut_off: bool = False
+    sha256: str | None = None  # of the file, unless it is a pipe
 
     def warnings(self) -> list[str]:
         notes = []
@@ -66,6 +68,9 @@ def read(path: Path, frames_max: float = math.inf, bytes_max: float = math.inf) 
     """Read pcap or pcapng, gzipped or not, whatever the file is called."""
     capture = Capture()
     capture.packets += scan(path, capture, frames_max, bytes_max)
+    if path.is_file():
+        with path.open("rb") as stream:
+            capture.sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     return capture
 
 
