@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import ferrule.manage.actions
 import ferrule.manage.apply
-import ferrule.manage.log
+import ferrule.manage.log_view
 import ferrule.manage.rotate
 import ferrule.manage.survey
 import ferrule.site.check

@@ -74,7 +74,9 @@ def convert(
     watch: Annotated[
         float, typer.Option(metavar="SECONDS", help="How long to look for drops.", min=1, max=86400)
     ] = 10,
-    force: Annotated[bool, typer.Option("--force", help="Even if frames will be dropped.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Without checking drops and pins.")
+    ] = False,
     yes: Yes = False,
     key: Key = None,
     timeout: Timeout = TIMEOUT,
@@ -97,6 +99,9 @@ def pin(
         list[str] | None,
         typer.Option(metavar="ADDRESS", help="Of the device that was taken out. Repeatable."),
     ] = None,
+    move: Annotated[
+        bool, typer.Option("--move", help="Take them from the gateway that they are pinned to.")
+    ] = False,
     yes: Yes = False,
     key: Key = None,
     timeout: Timeout = TIMEOUT,
@@ -104,23 +109,44 @@ def pin(
     """Pin stations to a gateway, or swap a replaced device's address, and apply that."""
     from ferrule.manage.pin import run
 
-    run(directory, name, addresses or [], replace or [], _access(key, None, timeout), yes=yes)
+    access = _access(key, None, timeout)
+    run(directory, name, addresses or [], replace or [], access, move=move, yes=yes)
 
 
 @app.command()
 def log(
     path: FileOrFolder,
     as_json: Json = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Wait for more.")] = False,
     key: Key = None,
     host: Host = None,
     timeout: Timeout = TIMEOUT,
 ) -> None:
-    """Show the events of gateways."""
-    from ferrule.manage.log import show
+    """Show the events of gateways, and a site's history, as one timeline."""
+    from ferrule.errors import BadInput
+    from ferrule.manage.log_view import show
 
-    if not show(path, _access(key, host, timeout), as_json=as_json, follow=follow):
+    if as_json and as_csv:
+        raise BadInput("give --json or --csv, not both")
+    form = "json" if as_json else "csv" if as_csv else "text"
+    if not show(path, _access(key, host, timeout), form, follow=follow):
         raise typer.Exit(1)
+
+
+@app.command()
+def dashboard(
+    directory: Folder,
+    listen: Annotated[
+        str, typer.Option(metavar="[ADDRESS:]PORT", help="Where to serve it.")
+    ] = "127.0.0.1:9746",
+    key: Key = None,
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Serve a live page of a whole site. It changes nothing."""
+    from ferrule.dashboard.server import run
+
+    run(directory, listen, _access(key, None, timeout))
 
 
 @app.command()

@@ -35,7 +35,7 @@ def add(
         bool, typer.Option("--read-only", help="Its stations may only find and read devices.")
     ] = False,
 ) -> None:
-    """Add a gateway to a site."""
+    """Add a gateway to a site, or with --peer join two that it has."""
     from ferrule.site import display, membership
 
     display.changed(membership.add(directory, name, peer or [], read_only=read_only))

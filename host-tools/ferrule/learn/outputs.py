@@ -1,12 +1,10 @@
 """The inventory's files."""
 
-import csv
-import io
 import json
 from collections import defaultdict
 from typing import Any
 
-from ferrule import terminal
+from ferrule import spreadsheet, terminal
 from ferrule.learn import document as documents
 from ferrule.learn import drawing
 from ferrule.learn.document import Document
@@ -37,7 +35,6 @@ _DEVICE_COLUMNS = (
     "neighbours",
 )
 _CONNECTION_COLUMNS = ("controller", "cycle_us", "input_bytes", "output_bytes", "watchdog_us")
-_FORMULA_STARTS = tuple("=+-@")
 _ROWS_MAX = 200
 
 
@@ -52,7 +49,7 @@ def render(document: Document) -> dict[str, bytes]:
     )
     return {
         inventory_file.NAME: (json.dumps(document, indent=2) + "\n").encode(),
-        "inventory.csv": _csv(document).encode("utf-8-sig"),
+        "inventory.csv": _csv(document).encode(),
         HTML: html.encode(),
     }
 
@@ -62,16 +59,14 @@ def _csv(document: Document) -> str:
     connections = defaultdict(list)
     for connection in document["connections"]:
         connections[connection["device"]].append(connection)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_DEVICE_COLUMNS + _CONNECTION_COLUMNS)
+    rows = [[*_DEVICE_COLUMNS, *_CONNECTION_COLUMNS]]
     for device in document["devices"]:
         address, *ports = device["addresses"]
         entry = device | {"address": address, "ports": ports}
         for connection in connections[address] or [{"unknown": []}]:
             cells = [_cell(entry, key) for key in _DEVICE_COLUMNS]
-            writer.writerow(cells + [_cell(connection, key) for key in _CONNECTION_COLUMNS])
-    return text.getvalue()
+            rows.append(cells + [_cell(connection, key) for key in _CONNECTION_COLUMNS])
+    return spreadsheet.MARK + spreadsheet.text(rows)
 
 
 def _cell(entry: Document, key: str) -> str:
@@ -84,9 +79,4 @@ def _cell(entry: Document, key: str) -> str:
         value = f"{value:.10g}"
     if value in (None, ""):
         return UNKNOWN if key in entry["unknown"] else ""
-    text = terminal.one_line(str(value))
-    # A spreadsheet would run it. One that splits at semicolons would run what follows those too.
-    parts = (
-        ("'" + p if p.lstrip(' "').startswith(_FORMULA_STARTS) else p) for p in text.split(";")
-    )
-    return ";".join(parts)
+    return str(value)

@@ -19,13 +19,18 @@ class Request(IntEnum):
     LOG = 2
     READ = 3
     NEW_KEY = 4
-    REKEY = 5  # from here on, a request must not be done twice
+    REKEY = 5
     REBOOT = 6
     BEGIN = 7
     WRITE = 8
     APPLY = 9
     CONFIRM = 10
     OPEN = 11
+    JOURNAL = 12
+
+
+REPEATABLE = {Request.STATUS, Request.LOG, Request.READ, Request.NEW_KEY, Request.JOURNAL}
+"""Doing one of these twice does no harm."""
 
 
 class Reply(IntEnum):

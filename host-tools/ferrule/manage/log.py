@@ -1,94 +1,154 @@
-"""`ferrule log`: the event log of a gateway, or of a site."""
+"""The timeline: gateways' events, from their journals and their logs, and a site's history."""
 
-import contextlib
 import json
-import time
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+import math
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from ferrule import terminal
-from ferrule.manage import target
 from ferrule.manage.channel import Channel, Request
-from ferrule.manage.target import Access
+from ferrule.site import history
 
 _SEVERITIES = ("emergency", "alert", "critical", "error", "warning", "notice", "info", "debug")
-_FOLLOW_SECONDS = 1
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 Event = dict[str, Any]
+"""Its "time" is a datetime, or None where nothing tells it."""
 
 
 class Reader:
-    """A gateway has no clock of the day, so an event's time is ours less its age."""
+    """Follows one gateway, across restarts and sessions."""
 
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, journal_pages: float = math.inf) -> None:
+        self._pages = journal_pages
         self._next = self._uptime = 0
+        self._seen: set[tuple[int, int | None]] = set()
+        self._has_journal = False
+        self.lost = 0
+        """Events that gave way to newer ones before the last call, and are in no journal."""
 
-    def news(self) -> Iterator[Event]:
-        while True:
-            following, uptime, page = self._channel.page(Request.LOG, self._next)
-            restarted, self._uptime = uptime < self._uptime, uptime
-            if restarted:
-                self._next = 0
-                continue
-            if not page:
-                return
-            yield from self._events(page)
-            self._next = following
-
-    def _events(self, page: bytes) -> list[Event]:
-        now = datetime.now().astimezone()
+    def news(self, channel: Channel) -> list[Event]:
+        """Oldest first. After an error nothing is skipped."""
         try:
-            events = [json.loads(line) for line in page.decode(errors="replace").split("\n")[:-1]]
-            for event in events:
-                event["time"] = (now - timedelta(seconds=event.pop("age"))).isoformat(
-                    " ", "seconds"
-                )
-                event["severity"] = _SEVERITIES[event["severity"]]
-            if lost := events[0]["number"] - self._next:
-                terminal.warn(
-                    [f"{self._channel.name}: {lost:,} older events have given way to newer ones"]
-                )
-        except (ValueError, LookupError, TypeError):
-            raise self._channel.garbled() from None
+            live, following, uptime, restarted = self._read_log(channel)
+            if restarted and live:  # without a journal, a gateway numbers every run alike
+                self._seen = {place for place in self._seen if place[0] != live[0].get("run")}
+            start = 0 if restarted else self._next
+            missed = live[0]["number"] - start if live else 0
+            # The first release has no runs, and no journal.
+            is_due = (
+                bool(live) and "run" in live[0] and (not self._has_journal or restarted or missed)
+            )
+            lines = self._read_journal(channel) if is_due else []
+            events = self._merge(lines, live)
+        except (ValueError, LookupError, TypeError, OverflowError, OSError):
+            raise channel.garbled() from None
+        self._next, self._uptime = following, uptime
+        self._has_journal |= bool(is_due)
+        self.lost = missed and missed - sum(
+            event["run"] == live[0].get("run") and event["number"] < live[0]["number"]
+            for event in events
+        )
         return events
 
-
-def show(path: Path, access: Access, *, as_json: bool, follow: bool) -> bool:
-    """Whether every gateway answered. A site's events are merged in order of time."""
-    files = target.files_of(path, access)
-    width = max(len(file.stem) for file in files) if path.is_dir() else 0
-    readers: dict[Path, Reader] = {}
-    silent: set[Path] | None = None  # as of the last round
-
-    def news(file: Path) -> list[Event]:
-        if file not in readers:
-            readers[file] = Reader(stack.enter_context(target.connect(file, access)))
-        return [event | ({"gateway": file.stem} if width else {}) for event in readers[file].news()]
-
-    with contextlib.ExitStack() as stack:
+    def _read_log(self, channel: Channel) -> tuple[list[Event], int, int, bool]:
+        events: list[Event] = []
+        cursor, before, restarted = self._next, self._uptime, False
         while True:
-            answers, errors = target.at_once(files, news)
-            if errors and not width and silent is None:
-                raise errors[path]
-            events = [event for each in answers.values() for event in each]
-            for event in sorted(events, key=lambda event: event["time"]) if width else events:
-                _show_event(event, width, as_json=as_json)
-            terminal.warn(
-                str(error) for file, error in errors.items() if file not in (silent or ())
-            )
-            silent = set(errors)
-            if not follow:
-                return not errors
-            time.sleep(_FOLLOW_SECONDS)
+            following, uptime, page = channel.page(Request.LOG, cursor)
+            if uptime < before:
+                events, cursor, before, restarted = [], 0, uptime, True
+                continue
+            if not page:
+                return events, cursor, uptime, restarted
+            if following <= cursor:
+                raise ValueError
+            now = datetime.now(UTC)
+            events += [
+                line | {"time": now - timedelta(seconds=line["age"])} for line in _lines(page)
+            ]
+            cursor, before = following, uptime
+
+    def _read_journal(self, channel: Channel) -> list[Event]:
+        lines: list[Event] = []
+        cursor = pages = 0
+        while pages < self._pages:
+            following, _, page = channel.page(Request.JOURNAL, cursor)
+            lines += _lines(page)
+            if following <= cursor:
+                break
+            cursor, pages = following, pages + 1
+        return lines[::-1]
+
+    def _merge(self, stored: list[Event], live: list[Event]) -> list[Event]:
+        """A line without a time is dated by another of its run. Our own clock comes last."""
+        starts = {
+            line["run"]: line["time"].timestamp() - line["uptime"] for line in live if "run" in line
+        }
+        for line in reversed([*stored, *live]):
+            if line.get("clock"):
+                starts[line["run"]] = line["clock"] - line["uptime"]
+        events = {}
+        for line in [*stored, *live]:
+            place = line.get("run", 0), line.get("number")
+            if "event" in line and place not in events and place not in self._seen:
+                events[place] = _event(line, starts.get(line.get("run")))
+        self._seen |= {place for place in events if place[0]}
+        return [events[place] for place in sorted(events)]
 
 
-def _show_event(event: Event, name_width: int, *, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(event), flush=True)
-    else:
-        style = "" if event["severity"] == "notice" else "yellow"
-        name = f"{event['gateway']:<{name_width}}  " if name_width else ""
-        terminal.say(f"{event['time'][:19]}  {name}{event['severity']:<8}  {event['text']}", style)
+def _lines(page: bytes) -> list[Event]:
+    return [json.loads(line) for line in page.decode(errors="replace").split("\n")[:-1]]
+
+
+def _event(line: Event, start: float | None) -> Event:
+    clock = line.get("clock") or (start and start + line["uptime"])
+    return {
+        "number": line["number"],
+        "time": datetime.fromtimestamp(clock, UTC) if clock else line.get("time"),
+        "severity": _SEVERITIES[line["severity"]],
+        "event": str(line["event"]),
+        "text": str(line["text"]),
+        "run": line.get("run"),
+        "configuration": line.get("configuration"),
+    }
+
+
+def of_history(folder: Path) -> tuple[list[Event], list[str]]:
+    """With warnings. An entry that is about the folder, and no one gateway, has "" for that."""
+    entries, warnings = history.read(folder)
+    events = []
+    for number, entry in enumerate(entries):
+        who = entry.user + (f" with the key {entry.key}" if entry.key else "")
+        changes = f": {'; '.join(entry.changes)}" if entry.changes else ""
+        events.append(
+            {
+                "number": number,
+                "time": datetime.fromisoformat(entry.time).astimezone(UTC),
+                "severity": "warning" if entry.action.startswith("failed") else "notice",
+                "event": "HISTORY",
+                "text": f"{who} ran `{entry.command}`, which {entry.action}{changes}",
+                "run": None,
+                "configuration": entry.configuration,
+                "gateway": entry.gateway or "",
+            }
+        )
+    return events, warnings
+
+
+def merged(sources: Iterable[list[Event]]) -> list[Event]:
+    """In order of time. Each source keeps its own order, whatever its clock has done, and an event
+    without a time follows the one before it."""
+    keyed = []
+    for events in sources:
+        latest = _NEVER
+        for event in events:
+            latest = max(latest, event["time"] or _NEVER)
+            keyed.append((latest, event))
+    return [event for _, event in sorted(keyed, key=lambda pair: pair[0])]
+
+
+def local_time(event: Event) -> str | None:
+    time: datetime | None = event["time"]
+    return time.astimezone().isoformat(" ", "seconds") if time else None

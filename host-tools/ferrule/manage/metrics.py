@@ -1,6 +1,5 @@
 """`ferrule metrics`: the status of gateways for Prometheus. docs/monitor.md lists the metrics."""
 
-import socket
 import sys
 import threading
 from collections.abc import Iterable, Mapping
@@ -10,14 +9,16 @@ from prometheus_client.metrics_core import CounterMetricFamily, GaugeMetricFamil
 from prometheus_client.registry import Collector
 
 from ferrule import terminal
-from ferrule.errors import BadInput, Failure
-from ferrule.manage.status import Status
+from ferrule.manage import listening
+from ferrule.manage.status import FIRST_RELEASE, Status, is_protected, refused
 from ferrule.manage.survey import Survey
 
 # The labels after "gateway", and the help. A name that ends in _total is a counter's.
 _METRICS = {
     "up": ("", "Whether the gateway answered."),
     "info": ("kind address configuration", "Always 1."),
+    "version_info": ("version", "Always 1."),
+    "problems": ("", "Reasons for which frames are not getting through now."),
     "uptime_seconds": ("", "Time since it started."),
     "matches_file": ("", "Whether it runs the configuration in its file."),
     "on_trial": ("", "Whether a change awaits confirmation."),
@@ -26,12 +27,16 @@ _METRICS = {
     "link_up": ("port", "Whether the port has a link."),
     "link_half_duplex": ("port", "Whether that link is half duplex."),
     "peer_secured": ("peer", "Whether the peer is heard, under a key."),
+    "peer_protected": ("peer", "Whether it is secured, and not in clear."),
+    "peer_worst_gap_seconds": ("peer", "The longest pause between its cyclic frames."),
+    "peer_recent_gap_seconds": ("peer", "The same in the last 10 to 20 s."),
     "peer_info": ("peer suite", "Always 1, for a peer with a key."),
     "peer_key_age_seconds": ("peer", "Age of the traffic keys."),
     "peer_handshakes_total": ("peer", "Completed handshakes."),
     "peer_frames_total": ("peer direction", "Plant frames sent to and received from the peer."),
     "clear_frames_total": ("direction", "Frames that crossed the network unprotected."),
     "dropped_frames_total": ("reason", "Frames that were dropped."),
+    "refused_frames_total": ("", "The same without the harmless reasons."),
     "counted_frames_total": ("count", "Frames of the kinds that a gateway counts, drops apart."),
     "rule_hits_total": ("rule action", "Frames that the rule decided."),
     "stations": ("", "Stations that are learned or pinned."),
@@ -54,6 +59,9 @@ def _samples(status: Status) -> Iterable[Sample]:
     if not answered:
         return
     yield "info", (status["kind"], status["address"], status["configuration"]), 1
+    yield "version_info", (status.get("version", FIRST_RELEASE),), 1
+    yield "problems", (), len(status["problems"])
+    yield "refused_frames_total", (), refused(status)
     yield "uptime_seconds", (), status["uptime"]
     if status["matches_file"] is not None:
         yield "matches_file", (), status["matches_file"]
@@ -69,6 +77,10 @@ def _samples(status: Status) -> Iterable[Sample]:
     for peer in status["peers"]:
         name = peer["name"]
         yield "peer_secured", (name,), peer["state"] == "secured"
+        yield "peer_protected", (name,), is_protected(peer)
+        for key in ("worst_gap", "recent_gap"):
+            if peer.get(key) is not None:
+                yield f"peer_{key}_seconds", (name,), peer[key]
         for key in peer:
             if f"peer_{key}_total" in _METRICS:
                 yield f"peer_{key}_total", (name,), peer[key]
@@ -120,18 +132,7 @@ def run(survey: Survey, listen: str | None) -> None:
     if listen is None:
         sys.stdout.buffer.write(generate_latest(registry))
         return
-    host, _, port = listen.rpartition(":")
-    if not port.isascii() or not port.isdigit() or int(port) > 65535:
-        raise BadInput(f"--listen {listen}: give a port, or an address and a port, as in :9745")
-    host = host.strip("[]") or "127.0.0.1"
-    try:
-        server, thread = start_http_server(int(port), host, registry)
-    except (OSError, UnicodeError) as error:
-        reason = (
-            "no such address"
-            if isinstance(error, socket.gaierror | UnicodeError)
-            else error.strerror
-        )
-        raise Failure(f"cannot listen on {listen}: {reason}") from None
+    with listening.at(listen) as (host, port):
+        server, thread = start_http_server(port, host, registry)
     print(f"Serving http://{host}:{server.server_port}/metrics", file=sys.stderr, flush=True)
     thread.join()

@@ -21,9 +21,11 @@ def run(
     replaced: Sequence[str],
     access: Access,
     *,
+    move: bool = False,
     yes: bool,
 ) -> None:
-    """Pins the addresses that are given, or else those that the gateway has learned."""
+    """Pins the addresses that are given, or else those that the gateway has learned. With `move`,
+    they are taken from the gateways that they are pinned to."""
     new, old = _addresses(given), _addresses(replaced)
     with editing(folder) as site:
         name = site.member(word)
@@ -39,10 +41,11 @@ def run(
         new = [address for address in new if not all(address in each for each in pinned)]
         if old and not new:
             raise BadInput(f"{name} has learned no new station; connect it, or give its address")
-        _refuse_pinned_elsewhere(site, name, new)
+        _take_from_others(site, name, new, move=move)
         pairs = list(zip_longest(old, new))
         swaps = {before: after for before, after in pairs if before}
-        _edit_pins(site, name, swaps, [after for before, after in pairs if not before])
+        dummy = {_nobody(site.entries[name].config.address): None} if new else {}
+        _edit_pins(site, name, {**dummy, **swaps}, [after for before, after in pairs if not before])
         _edit_rules(
             site, swaps, unambiguous=len(old) == len(new) and (len(old) == 1 or bool(given))
         )
@@ -81,15 +84,29 @@ def _learned(site: Site, name: str, access: Access) -> list[bytes]:
     return sorted(values.address(each["address"]) for each in stations if not each["peer"])
 
 
-def _refuse_pinned_elsewhere(site: Site, name: str, new: Sequence[bytes]) -> None:
+def _take_from_others(site: Site, name: str, new: Sequence[bytes], *, move: bool) -> None:
     """Sharing an address lets each of the gateways speak for it, so that takes an edit by hand."""
-    for entry in site.entries.values():
-        for peer in entry.config.peers:
-            for address in set(new) & set(peer.stations) if peer.name != name else ():
+    for holder, entry in site.entries.items():
+        document = site.documents[holder]
+        for (place, table), peer in zip(
+            document.tables("peer").items(), entry.config.peers, strict=True
+        ):
+            taken = [text for text in table.get("stations", []) if values.address(text) in new]
+            if peer.name == name or not taken:
+                continue
+            if not move:
                 raise BadInput(
-                    f"{address.hex(':')} is pinned to {peer.name}; take it out of that gateway's "
-                    f"`stations` in {site.documents[entry.config.name].path} first"
+                    f"{values.address(taken[0]).hex(':')} is pinned to {peer.name} in "
+                    f"{document.path}; if it has moved, give --move"
                 )
+            # Without a list that gateway could speak for any station, so it keeps a dummy.
+            stand_in = [_nobody(peer.address).hex(":")] if len(taken) == len(peer.stations) else []
+            document.edit_list(place, "stations", dict.fromkeys(taken), stand_in)
+
+
+def _nobody(gateway: bytes) -> bytes:
+    """A local address that no station has, and that differs from gateway to gateway."""
+    return bytes([gateway[0] ^ 0x80]) + gateway[1:]
 
 
 def _edit_pins(

@@ -2,14 +2,24 @@
 
 import json
 import math
+import shlex
 from collections.abc import Collection
+from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from ferrule.manage.channel import Channel, Request
 
 FORMAT = 1
+FIRST_RELEASE = "0.1.0"
 
 Status = dict[str, Any]
+
+# A test holds these to protocol/drop.c. A gateway of the first release does not say.
+HARMLESS_DROPS = frozenset(
+    {"not_for_us", "no_neighbour", "handshake_unexpected", "local", "link_local", "background"}
+)
+_INTRUDER_SECONDS = 60
 
 # By the key that raises each. A test holds them to the words of gateway/manage/monitor/warnings.c.
 ENGINE_WARNINGS = {
@@ -34,7 +44,7 @@ HOST_WARNINGS = {
 
 def read(channel: Channel) -> Status:
     """What the engine knows. The gateway sends it as many small objects."""
-    status: Status = {"peers": [], "rules": [], "stations": []}
+    status: Status = {key: [] for key in ("peers", "rules", "stations", "recent_drops", "findings")}
     try:
         for line in channel.read_all(Request.STATUS).decode(errors="replace").split("\n")[:-1]:
             for key, value in json.loads(line).items():
@@ -45,9 +55,28 @@ def read(channel: Channel) -> Status:
                 else:
                     status[key] = value
         status["rekeying"] = [peer["name"] for peer in status["peers"] if peer.pop("rekeying")]
-    except (ValueError, AttributeError, KeyError):
+        _date(status["recent_drops"])
+    except (ValueError, AttributeError, KeyError, TypeError, OverflowError):
         raise channel.garbled() from None
     return status
+
+
+def _date(drops: list[Status]) -> None:
+    """By our clock, and with the latest first."""
+    now = datetime.now().astimezone()
+    drops.sort(key=lambda drop: drop["age"])
+    for drop in drops:
+        for key, age in ("first", drop.pop("first_age")), ("last", drop["age"]):
+            drop[key] = (now - timedelta(seconds=age)).isoformat(" ", "seconds")
+
+
+def is_protected(peer: Status) -> bool:
+    return peer["state"] == "secured" and not peer["in_clear"]
+
+
+def refused(status: Status) -> int:
+    """Frames that were dropped, the harmless ones apart."""
+    return sum(count for name, count in status["drops"].items() if name not in HARMLESS_DROPS)
 
 
 def without_new_keys(status: Status, names: Collection[str]) -> list[Status]:
@@ -58,22 +87,28 @@ def without_new_keys(status: Status, names: Collection[str]) -> list[Status]:
     return [peer for peer in waiting if peer["name"] in names]
 
 
-def complete(engine: Status, **local: Any) -> Status:
-    """With what only `ferrule run` knows, which is null over the network, and with sentences."""
+def complete(engine: Status, folder: Path = Path("DIR"), **local: Any) -> Status:
+    """With what only `ferrule run` knows, which is null over the network, and with sentences. The
+    commands in those are for the site in `folder`."""
     # The defaults are for what the first release does not report.
     status: Status = {"format": FORMAT, "ring": False, "plant_held": None}
+    status |= {"version": FIRST_RELEASE, "clock": None}
     status |= dict.fromkeys(HOST_WARNINGS) | engine
     status |= dict.fromkeys(("pid", "key_log", "reloads", "reload_error", "state_file")) | local
     for role in ("plant", "network"):
         status[role] = {"interface": local.get(role), **engine[role]}
     usual = {"duplex_assumed": False, "slow_bus": False}
     status["links"] = {role: usual | link for role, link in engine["links"].items()}
-    return status | {"warnings": warnings(status), "problems": problems(status)}
+    status["peers"] = [{"worst_gap": None, "recent_gap": None} | peer for peer in engine["peers"]]
+    status["protected"] = sum(map(is_protected, status["peers"]))
+    status["refused"] = refused(status)
+    return status | {"warnings": warnings(status), "problems": problems(status, folder)}
 
 
-def problems(status: Status) -> list[str]:
-    """Why frames are not getting through."""
-    found = []
+def problems(status: Status, folder: Path) -> list[str]:
+    """Why frames are not getting through. What names a cause comes first."""
+    site = f" {shlex.quote(str(folder))} "
+    found = [finding["text"].replace(" DIR ", site) for finding in status["findings"]]
     for role in ("plant", "network"):
         if role == "plant" and status["plant_held"]:
             found.append(f"the plant link is held down: {status['plant_held']}")
@@ -92,7 +127,27 @@ def problems(status: Status) -> list[str]:
             found.append(f"{peer['name']} is down: {reason}")
         elif peer["last_error"]:
             found.append(f"{peer['name']} runs on its old keys: {peer['last_error']}")
+    errors = [peer["last_error"] or "" for peer in status["peers"]]
+    in_clear = [drop for drop in _intrusions(status) if drop["source"]]
+    if in_clear and errors and all(error.startswith("no answer") for error in errors):
+        found.append(
+            f"{in_clear[0]['source']} sends in clear at the network port: if that is this "
+            "gateway's own equipment, the plant and network cables are swapped"
+        )
     return found
+
+
+def _intrusions(status: Status) -> list[Status]:
+    """What has lately come in clear, and is PROFINET or was meant for our equipment."""
+    ours = {station["address"] for station in status["stations"] if not station["peer"]}
+    return [
+        drop
+        for drop in status["recent_drops"]
+        if drop["claimed"]
+        and drop["reason"] in ("unprotected", "policy")
+        and drop["age"] < _INTRUDER_SECONDS
+        and (drop["service"] not in (None, "arp", "lldp") or drop["destination"] in ours)
+    ]
 
 
 def key_log_warning(path: str) -> str:
@@ -105,6 +160,16 @@ def reload_warning(error: str) -> str:
 
 def warnings(status: Status) -> list[str]:
     notes = _engine_warnings(status, "monitor" if status["monitor"] else "peer_monitor", "bypass")
+    if in_clear := [peer for peer in status["peers"] if peer["in_clear"]]:
+        notes.append(
+            f"{status['protected']} of {len(status['peers'])} links are protected; in clear: "
+            + _some([peer["name"] for peer in in_clear])
+        )
+    if senders := [drop["source"] or "many others" for drop in _intrusions(status)]:
+        notes.append(
+            f"frames in clear are being refused from {_some(senders)} (claimed): an intruder, or "
+            "equipment without a gateway"
+        )
     notes += [
         f"the rule {rule['name']} is OPEN for another {math.ceil(rule['open_for'] / 60)} min"
         for rule in status["rules"]
@@ -135,6 +200,11 @@ def warnings(status: Status) -> list[str]:
     notes += [text for key, text in HOST_WARNINGS.items() if status[key] is False]
     mrp = [] if status["ring"] else ["mrp_frames"]
     return notes + _engine_warnings(status, "irt_frames", *mrp, "stations_refused")
+
+
+def _some(names: list[str], most: int = 4) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:most]) + f" and {len(distinct) - most} more" * (len(distinct) > most)
 
 
 def _engine_warnings(status: Status, *keys: str) -> list[str]:

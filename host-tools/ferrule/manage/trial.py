@@ -14,7 +14,7 @@ from ferrule.config import binary
 from ferrule.config.model import Admin
 from ferrule.config.toml_table import Table
 from ferrule.config.values import ADMINS_MAX
-from ferrule.errors import Failure
+from ferrule.errors import Failure, FerruleError
 from ferrule.manage import plan as planning
 from ferrule.manage import status, target
 from ferrule.manage.channel import Channel, NoAnswer, Refused, Request
@@ -22,6 +22,7 @@ from ferrule.manage.links import Links
 from ferrule.manage.local import Local
 from ferrule.manage.plan import Plan, admitted
 from ferrule.manage.target import Access, Failures, at_once
+from ferrule.site import history
 
 SECONDS = 30
 OUTGOING = "_outgoing"
@@ -52,7 +53,24 @@ def carry_out(links: Links, plans: Mapping[Path, Plan], access: Access) -> Failu
         return replace(fresh, config=plan.config)
 
     last, errors = at_once(left, without_the_bridge)
-    return failures | errors | _Round(links, last, access).run()
+    failures |= errors | _Round(links, last, access).run()
+    for plan in plans.values():
+        if not plan.in_step:
+            _note_in_history(plan, failures.get(plan.file))
+    return failures
+
+
+def _note_in_history(plan: Plan, failure: FerruleError | None) -> None:
+    key = next((a.name for a in plan.running.admins if a.public_key == plan.admin_key), None)
+    changes = ["~ its own key"] * plan.new_identity + [str(change) for change in plan.changes]
+    entry = history.line(
+        "failed to apply" if failure else "applied",
+        changes + [f"! {failure}"] * bool(failure),
+        plan.file.stem,
+        key,
+        binary.digest(plan.compiled).hex(),
+    )
+    history.note(plan.file.parent, entry)
 
 
 def _bridged(plan: Plan) -> Plan:

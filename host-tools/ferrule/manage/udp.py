@@ -14,7 +14,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from ferrule.config import keys
-from ferrule.manage.channel import Channel, NoAnswer, Request
+from ferrule.manage.channel import REPEATABLE, Channel, NoAnswer
 from ferrule.wire.base import EXPERIMENTAL, Drop, hkdf
 from ferrule.wire.gate import CHALLENGE, HELLO, INIT, NONCE_SIZE, RESPONSE, VERSION
 from ferrule.wire.noise import Noise, dh
@@ -27,6 +27,7 @@ _MAC_SIZE = 16
 _REPEAT_SECONDS = 0.25
 _STALE_SECONDS = 1.5  # without a reply for so long, the gateway may have forgotten the session
 _SESSION_HEAD = struct.Struct(">4sI")
+_TIME_OF_DAY = struct.Struct(">IH")  # by which a board without an ntp server dates its events
 
 
 class Credentials:
@@ -101,7 +102,8 @@ class Opening:
             self._noise = Noise(
                 True, credentials.admin_key, credentials.gateway_key, bytes(32), prologue
             )
-            self.message = credentials.seal(INIT, nonce + self._noise.write(b""))
+            now = _TIME_OF_DAY.pack(*divmod(int(time.time() * 1000), 1000))
+            self.message = credentials.seal(INIT, nonce + self._noise.write(now))
         elif self._noise and (second := credentials.open(RESPONSE, self._nonce, datagram)):
             noise = copy.copy(self._noise)
             with contextlib.suppress(Drop):
@@ -142,7 +144,7 @@ class Udp(Channel):
         deadline = time.monotonic() + self._timeout
         self._number += 1
         # In a new session the gateway could not know that it has done the request before.
-        repeatable = request[0] < Request.REKEY
+        repeatable = request[0] in REPEATABLE
         while time.monotonic() < deadline:
             session = self._session = self._session or self._open(deadline)
             until = min(deadline, time.monotonic() + _STALE_SECONDS) if repeatable else deadline

@@ -49,7 +49,8 @@ key_file = "{name}.key"
 # With an IPv4 address, or "dhcp", it can be managed and monitored through its network port.
 {ipv4_address}
 {ipv4_router}
-{syslog}{snmp_community}
+{syslog}
+{ntp}{snmp_community}
 
 # Who may manage it. `ferrule admin` adds and removes keys.
 {admins}
@@ -70,6 +71,7 @@ _SHOWN: dict[str, Value] = {
     "ipv4_address": "192.168.0.10/24",
     "ipv4_router": "192.168.0.1",
     "syslog": "192.168.0.5",
+    "ntp": "192.168.0.5",
 }
 
 

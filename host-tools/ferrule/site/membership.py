@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from ipaddress import IPv4Interface
 from itertools import takewhile
 from pathlib import Path
@@ -20,8 +20,11 @@ from ferrule.site.toml_edit import Document, Place, Value
 def add(
     directory: Path, word: str, peer_words: Sequence[str], *, read_only: bool = False
 ) -> Change:
-    """A new gateway, as a peer of those named, or else of the site's hub or mesh."""
+    """A new gateway, as a peer of those named, or else of the site's hub or mesh. A gateway
+    that exists gets those named as further peers."""
     with editing(directory) as site:
+        if word in site.documents and peer_words:
+            return _join(site, word, peer_words, read_only)
         return _add(site, word, peer_words, read_only)
 
 
@@ -51,18 +54,52 @@ def _add(site: Site, word: str, peer_words: Sequence[str], read_only: bool) -> C
         if offers[peer] != offers[peers[0]]:
             entry["suites"] = offers[peer]
         own.append("peer", entry)
-        if kept := _keep_lldp(site.documents[peer], gateway.config):
-            site.change.notes.append(f"{peer}: set lldp_peer, so that LLDP still goes to {kept}")
-        site.documents[peer].append("peer", creation.peer_table(name, keys.public_bytes(key)))
-        if read_only:
-            site.change.notes.append(_let_only_read(site.documents[peer], gateway.config, name))
-        elif any(_drops_the_rest(rule) for rule in gateway.config.rules):
-            site.change.notes.append(f"{peer}: it drops by default, so give it a rule for {name}")
+        _list_at(site, peer, creation.peer_table(name, keys.public_bytes(key)), read_only)
     site.new_files = {own.path: own.text.encode(), directory / f"{name}.key": keys.to_pem(key)}
     for path in site.new_files:
         if os.path.lexists(path):
             raise BadInput(f"{path} exists, and add overwrites nothing; choose another name")
     return site.save(name)
+
+
+def _list_at(site: Site, holder: str, entry: Mapping[str, Value], read_only: bool) -> None:
+    document, config, name = site.documents[holder], site.entries[holder].config, str(entry["name"])
+    if kept := _keep_lldp(document, config):
+        site.change.notes.append(f"{holder}: set lldp_peer, so that LLDP still goes to {kept}")
+    document.append("peer", entry)
+    if read_only:
+        site.change.notes.append(_let_only_read(document, config, name))
+    elif any(_drops_the_rest(rule) for rule in config.rules):
+        site.change.notes.append(f"{holder}: it drops by default, so give it a rule for {name}")
+
+
+def _join(site: Site, name: str, peer_words: Sequence[str], read_only: bool) -> Change:
+    for peer in dict.fromkeys(map(site.member, peer_words)):
+        ends = [
+            (holder, other)
+            for holder, other in ((name, peer), (peer, name))
+            if holder not in (each for each, _, _ in site.entries_of(other))
+        ]
+        if peer == name:
+            raise BadInput(f"{name} cannot be its own peer")
+        if not ends:
+            raise BadInput(f"{name} and {peer} are peers already")
+        for holder, other in ends:
+            _list_at(site, holder, _as_listed(site, other, holder), read_only and holder == peer)
+    return site.save(name)
+
+
+def _as_listed(site: Site, name: str, holder: str) -> dict[str, Value]:
+    """With the stations that its other peers have pinned to it, and a suite that both have."""
+    gateway = site.entries[name]
+    entry: dict[str, Value] = dict(creation.peer_table(name, gateway.public_key))
+    if "address" in site.documents[name].values:
+        entry["address"] = gateway.config.address.hex(":")
+    if not set(site.suites(name)) & set(site.suites(holder)):
+        entry["suites"] = [*site.suites(holder), *site.suites(name)]
+    listings = (peer for each in site.entries.values() for peer in each.config.peers)
+    pins = {pin for p in listings if p.public_key == gateway.public_key for pin in p.stations}
+    return entry | ({"stations": sorted(pin.hex(":") for pin in pins)} if pins else {})
 
 
 def remove(directory: Path, word: str) -> Change:
@@ -108,7 +145,7 @@ def _inherited(site: Site, peers: Sequence[str]) -> dict[str, Value]:
         return found
     ipv4 = site.entries[model].config.ipv4
     found["ipv4_address"] = str(_free_address(site, ipv4)) if ipv4 else "dhcp"
-    for key in ("ipv4_router", "syslog", "snmp_community"):
+    for key in ("ipv4_router", "syslog", "ntp", "snmp_community"):
         if key in site.documents[model].values:
             found[key] = site.documents[model].values[key]
     return found
@@ -118,7 +155,7 @@ def _free_address(site: Site, like: IPv4Interface) -> IPv4Interface:
     """The next above the gateways' highest, or else the lowest that is free."""
     configs = [entry.config for entry in site.entries.values()]
     gateways = {config.ipv4.ip for config in configs if config.ipv4 and config.ipv4 in like.network}
-    taken = gateways | {c.router for c in configs} | {c.syslog[0] for c in configs if c.syslog}
+    taken = gateways | {ip for c in configs for ip in (c.router, c.ntp, c.syslog and c.syslog[0])}
     for file in site.directory.glob("retired/*/*.toml"):  # a removed box may still be plugged in
         with contextlib.suppress(BadInput):
             if old := Table.read(file).optional("ipv4_address", values.ipv4_interface):

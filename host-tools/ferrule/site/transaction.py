@@ -19,6 +19,7 @@ from pathlib import Path
 
 from ferrule import files, terminal
 from ferrule.errors import BadInput
+from ferrule.site import history
 
 _FORMAT = 1
 _DRAFT, _COMMITTED = ".ferrule-draft", ".ferrule-change"
@@ -36,6 +37,7 @@ class _Journal:
     retire: list[str] = field(default_factory=list)
     rename: dict[str, str] = field(default_factory=dict)
     write: dict[str, str | None] = field(default_factory=dict)  # the digest of what it replaces
+    entry: str = ""  # for the history
     format: int = _FORMAT
 
 
@@ -78,6 +80,7 @@ class Transaction:
         homes = (f"{label}-{number}" for number in itertools.count(1))
         self._journal = _Journal(next(h for h in homes if not os.path.lexists(self._home(h))))
         self._contents: dict[str, tuple[bytes, bool]] = {}
+        self._edits: list[str] = []
 
     @property
     def retired(self) -> dict[Path, Path]:
@@ -98,6 +101,7 @@ class Transaction:
         """Writes UTF-8. Keeps Windows' line ends, the mode, the owner and a link to the file."""
         original = files.read_bytes(path)
         self._journal.write[path.name] = _digest(original)
+        self._edits += history.difference(path.name, files.read_text(path), text)
         line_end = "\r\n" if b"\r" in original else "\n"
         self._contents[path.name] = text.replace("\n", line_end).encode(), False
 
@@ -112,6 +116,7 @@ class Transaction:
             return
         with locked(folder), _explained(folder):
             try:
+                journal.entry = history.line("edited", self._summary()).decode()
                 self._write_draft()
                 (folder / _DRAFT).rename(folder / _COMMITTED)
                 files.flush(folder)
@@ -124,6 +129,13 @@ class Transaction:
             finally:
                 shutil.rmtree(folder / _DRAFT, ignore_errors=True)
 
+    def _summary(self) -> Iterator[str]:
+        journal = self._journal
+        yield from (f"{name}: moved to {_RETIRED}/{journal.home}" for name in journal.retire)
+        yield from (f"{old}: renamed to {new}" for old, new in journal.rename.items())
+        yield from (f"{name}: created" for name, old in journal.write.items() if not old)
+        yield from self._edits
+
     def _home(self, name: str) -> Path:
         return self._folder / _RETIRED / name
 
@@ -133,6 +145,9 @@ class Transaction:
             raise BadInput(
                 f"{retired}: old keys go there, so it must be a folder that you can write"
             )
+        record = self._folder / history.NAME
+        if os.path.lexists(record) and not (record.is_file() and os.access(record, os.W_OK)):
+            raise BadInput(f"{record}: each change goes there, so it must be a file you can write")
         draft = self._folder / _DRAFT
         draft.mkdir(0o700)
         for name, (data, secret) in self._contents.items():
@@ -245,6 +260,7 @@ def _play(folder: Path, journal: _Journal) -> None:
             source.unlink()
         else:
             source.replace(path)
+    history.append(folder, journal.entry.encode())
     files.flush(folder)
 
 
