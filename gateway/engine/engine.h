@@ -277,8 +277,9 @@ size_t frl_admit_transmit(frl_gateway *gateway, frl_writer *out, frl_time now);
 FRL_MUST_CHECK frl_drop frl_keying_receive(frl_gateway *gateway, const frl_ethernet *frame,
                                            frl_time now);
 
-/* For a handshake message to us that came in at the plant port. */
-void frl_keying_receive_at_plant(frl_gateway *gateway, const frl_ethernet *frame, frl_time now);
+/* For a handshake message to us that came in at the plant port. True if it has shown that the
+ * cables are swapped. */
+bool frl_keying_receive_at_plant(frl_gateway *gateway, const frl_ethernet *frame, frl_time now);
 
 /* Runs one peer's timers. Call it after anything that may have moved them forward. */
 void frl_keying_attend(frl_gateway *gateway, frl_peer *peer, frl_time now);

@@ -69,12 +69,12 @@ frl_drop frl_keying_receive(frl_gateway *gateway, const frl_ethernet *frame, frl
     return drop;
 }
 
-void frl_keying_receive_at_plant(frl_gateway *gateway, const frl_ethernet *frame, frl_time now)
+bool frl_keying_receive_at_plant(frl_gateway *gateway, const frl_ethernet *frame, frl_time now)
 {
     frl_gate_message message;
     frl_peer *peer = frl_engine_find_peer(gateway, frame->source);
     if (!peer || frl_gate_parse(&message, frame) != FRL_ACCEPT) {
-        return;
+        return false;
     }
     uint8_t buffer[FRL_FRAME_PADDED];
     frl_writer notice = frl_write(buffer, sizeof buffer);
@@ -87,6 +87,7 @@ void frl_keying_receive_at_plant(frl_gateway *gateway, const frl_ethernet *frame
                                            (frl_label){.time = now + FRL_REPEAT_SLOW});
         frl_engine_drop(gateway, queued ? FRL_ACCEPT : FRL_DROP_QUEUE_FULL);
     }
+    return notice.used > 0;
 }
 
 static void age_gaps(frl_gateway *gateway, frl_time now)

@@ -150,8 +150,8 @@ frl_drop frl_route_receive(frl_gateway *gateway, const frl_ethernet *frame, frl_
         return refuse(gateway, FRL_DROP_LINK_DOWN, frame, NULL, arrived);
     }
     if (frame->type == FRL_ETHERTYPE &&
-        frl_address_equal(frame->destination, gateway->local.address)) {
-        frl_keying_receive_at_plant(gateway, frame, arrived);
+        frl_address_equal(frame->destination, gateway->local.address) &&
+        frl_keying_receive_at_plant(gateway, frame, arrived)) {
         return refuse(gateway, FRL_DROP_WRONG_PORT, frame, NULL, arrived);
     }
     const bool group = frl_address_is_group(frame->destination);

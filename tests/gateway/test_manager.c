@@ -158,7 +158,8 @@ TEST(a_request_that_is_malformed_or_out_of_turn_changes_nothing_and_is_counted)
     uint64_t refused = 0;
     for (int kind = 0; kind <= FRL_REQUEST_END; kind++) {
         for (size_t size = 0; size < sizeof request; size++) {
-            const bool reads = kind >= FRL_REQUEST_STATUS && kind <= FRL_REQUEST_READ && size == 5;
+            const bool reads = size == 5 && (kind == FRL_REQUEST_JOURNAL ||
+                                             (kind >= FRL_REQUEST_STATUS && kind <= FRL_REQUEST_READ));
             if (!reads &&
                 !(kind >= FRL_REQUEST_NEW_KEY && kind <= FRL_REQUEST_REBOOT && size == 1)) {
                 request[0] = (uint8_t)kind;
@@ -269,6 +270,7 @@ TEST(an_attack_that_lasts_is_logged_ever_less_often_and_every_frame_is_counted)
     frl_gateway_count_drops(m.gateway, FRL_DROP_POLICY, 1);
     frl_gateway_count_drops(m.gateway, FRL_DROP_PORT_ERROR, 1);
     m.console_is_full = true;
+    m.printed = 0;
     managed_run(&m, FRL_SECOND);
     assert_true(managed_logged(&m, FRL_EVENT_REPLAY) == 1 &&
                 managed_logged(&m, FRL_EVENT_POLICY) == 1);

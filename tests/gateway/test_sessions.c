@@ -26,6 +26,11 @@ static bool is_served(admin *a)
     return reply.size > 0 && reply.bytes[0] == FRL_REPLY_DONE;
 }
 
+static uint64_t unanswered(void)
+{
+    return frl_manager_refusals(&m.manager) + m.manager.counters[FRL_COUNTER_OUTDATED];
+}
+
 static void assert_ignored(const datagram *sent, frl_counter counter)
 {
     const uint64_t before = m.manager.counters[counter];
@@ -64,9 +69,9 @@ TEST(every_changed_cut_or_extended_datagram_is_counted_and_unanswered)
                 bad.size = i < 2 * bad.size ? i - bad.size : FRL_DATAGRAM_MAX + 1;
             }
             managed_run(&m, FRL_MILLISECOND);
-            const uint64_t before = frl_manager_refusals(&m.manager);
+            const uint64_t before = unanswered();
             assert_int_equal(admin_send(&m, &bad).size, 0);
-            assert_int_equal(frl_manager_refusals(&m.manager), before + 1);
+            assert_int_equal(unanswered(), before + 1);
         }
     }
     assert_int_equal(managed_logged(&m, FRL_EVENT_REKEY), 0);
@@ -94,7 +99,7 @@ TEST(a_recorded_handshake_opens_no_session_and_disturbs_none)
     assert_null(managed_boot(&m));
     assert_int_equal(admin_send(&m, &a.hello).bytes[15], FRL_GATE_CHALLENGE);
     assert_int_equal(admin_send(&m, &a.init).bytes[15], FRL_GATE_CHALLENGE);
-    assert_ignored(&request, FRL_COUNTER_REPLAYED);
+    assert_ignored(&request, FRL_COUNTER_OUTDATED);
 }
 
 TEST(a_flood_of_handshakes_is_limited_and_leaves_a_session_alone)
@@ -115,10 +120,10 @@ TEST(a_read_only_key_reads_status_and_log_and_nothing_else)
     for (int kind = FRL_REQUEST_STATUS; kind < FRL_REQUEST_END; kind++) {
         const datagram reply =
             admin_ask(&a, &m, (frl_span){(uint8_t[]){(uint8_t)kind, 0, 0, 0, 0}, 5});
-        assert_int_equal(reply.bytes[0],
-                         kind <= FRL_REQUEST_LOG ? FRL_REPLY_DONE : FRL_REPLY_REFUSED);
+        const bool reads = kind <= FRL_REQUEST_LOG || kind == FRL_REQUEST_JOURNAL;
+        assert_int_equal(reply.bytes[0], reads ? FRL_REPLY_DONE : FRL_REPLY_REFUSED);
     }
-    assert_int_equal(m.manager.counters[FRL_COUNTER_FORBIDDEN], FRL_REQUEST_END - FRL_REQUEST_READ);
+    assert_int_equal(m.manager.counters[FRL_COUNTER_FORBIDDEN], FRL_REQUEST_END - 4);
 }
 
 TEST(read_only_keys_push_out_at_most_one_administrator)

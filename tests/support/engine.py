@@ -49,6 +49,7 @@ class _PeerStatus(c.Structure):
 # The result, then the parameters.
 _PROTOTYPES = {
     "frl_config_parse": (c.c_int, _POINTER, c.c_char_p, c.c_size_t),
+    "frl_drop_is_harmless": (c.c_bool, c.c_int),
     "frl_drop_name": (c.c_char_p, c.c_int),
     "frl_error_text": (c.c_char_p, c.c_int),
     "frl_gateway_drops": (c.c_uint64, _POINTER, c.c_int),
@@ -92,6 +93,11 @@ def _random(_context, out, size):
 def multiplies(point):
     """Whether the engine's ECDH takes this point."""
     return _library().frl_p256_ecdh(b"\1" * 32, point, c.create_string_buffer(32))
+
+
+def harmless_drops():
+    numbered = enumerate(_drop_names(), 1)
+    return {name for number, name in numbered if _library().frl_drop_is_harmless(number)}
 
 
 def warnings():

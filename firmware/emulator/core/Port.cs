@@ -38,6 +38,9 @@ public sealed class Port
     /// <summary>If not, the other end is fixed at 100 Mbit/s. Only the KSZ8851SNL's model heeds it.</summary>
     public bool PartnerNegotiates { get; set; } = true;
 
+    /// <summary>The link is reported at 10 Mbit/s. Frames still take the time of 100.</summary>
+    public bool PartnerIsSlow { get; set; }
+
     public bool Sending => departure.Running;
 
     public void Plug(bool plugged)

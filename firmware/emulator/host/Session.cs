@@ -123,6 +123,9 @@ public sealed class Session
             case ["fix-plant-partner"]:
                 board.Plant.PartnerNegotiates = false;
                 break;
+            case ["slow-plant-partner"]:
+                board.Plant.PartnerIsSlow = true;
+                break;
             case ["damage-flash", var address]:
                 board.Find<FlashBank>().Damage(ulong.Parse(address));
                 break;

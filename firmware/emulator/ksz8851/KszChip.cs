@@ -82,7 +82,7 @@ public sealed class KszChip
             RXFHBCR => Rx.ReadByteCount(advance: mask.Any(0xFF00)),
             P1MBSR => registers[P1MBSR] | link & 0x0024,
             P1ANLPR => registers[P1ANLPR] | link & 0x05E0,
-            P1SR => registers[P1SR] | link & (P1SR_LINK_GOOD | P1SR_OP_100M | Negotiated),
+            P1SR => registers[P1SR] | link & (P1SR_LINK_GOOD | (port.PartnerIsSlow ? 0 : P1SR_OP_100M) | Negotiated),
             _ => registers[address],
         };
     }

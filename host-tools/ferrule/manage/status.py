@@ -108,7 +108,7 @@ def complete(engine: Status, folder: Path = Path("DIR"), **local: Any) -> Status
 def problems(status: Status, folder: Path) -> list[str]:
     """Why frames are not getting through. What names a cause comes first."""
     site = f" {shlex.quote(str(folder))} "
-    found = [finding["text"].replace(" DIR ", site) for finding in status["findings"]]
+    found = [finding["text"].replace(" DIR ", site, 1) for finding in status["findings"]]
     for role in ("plant", "network"):
         if role == "plant" and status["plant_held"]:
             found.append(f"the plant link is held down: {status['plant_held']}")

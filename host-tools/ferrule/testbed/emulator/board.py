@@ -187,6 +187,8 @@ class EmulatedBoard:
             self._command("remove-plant-chip")
         if not spec.plant_partner_negotiates:
             self._command("fix-plant-partner")
+        if spec.plant_partner_is_slow:
+            self._command("slow-plant-partner")
         self._command("bus-limit", spec.bus_limit_hz)
         self._command("hse", spec.hse_hz)
         if spec.damaged_word is not None:

@@ -38,6 +38,8 @@ class BoardSpec:
     plant_chip: bool = True
     """Whether the KSZ8851 is fitted."""
     plant_partner_negotiates: bool = True
+    plant_partner_is_slow: bool = False
+    """Its link is reported at 10 Mbit/s."""
     bus_limit_hz: int = 40_000_000
     """Above this SPI clock, or this many parallel accesses a second, the wires lose bits."""
     hse_hz: int = 8_000_000
