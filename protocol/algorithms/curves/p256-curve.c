@@ -114,3 +114,41 @@ bool frl_p256_ecdh(const uint8_t private_key[FRL_PRIVATE_KEY_SIZE],
     end(&n);
     return done;
 }
+
+/* The slope between two points, or of the tangent if they are the same, as `left` / `right`. */
+static bool find_slope(numbers *n, const numbers *other)
+{
+    if (mp_cmp(&n->x, &other->x) == MP_EQ && mp_cmp(&n->y, &other->y) == MP_EQ) {
+        return mp_sqr(&n->x, &n->left) == MP_OKAY && mp_sub_d(&n->left, 1, &n->left) == MP_OKAY &&
+               mp_mul_d(&n->left, 3, &n->left) == MP_OKAY &&
+               mp_addmod(&n->y, &n->y, &n->prime, &n->right) == MP_OKAY;
+    }
+    return mp_sub(&n->y, &other->y, &n->left) == MP_OKAY &&
+           mp_submod(&n->x, &other->x, &n->prime, &n->right) == MP_OKAY;
+}
+
+/* If the sum is no point, `right` is 0 and has no inverse. */
+static bool add_x(numbers *n, const numbers *other)
+{
+    return find_slope(n, other) && mp_invmod(&n->right, &n->prime, &n->right) == MP_OKAY &&
+           mp_mulmod(&n->left, &n->right, &n->prime, &n->left) == MP_OKAY &&
+           mp_sqr(&n->left, &n->left) == MP_OKAY && mp_sub(&n->left, &n->x, &n->left) == MP_OKAY &&
+           mp_submod(&n->left, &other->x, &n->prime, &n->x) == MP_OKAY;
+}
+
+bool frl_p256_combine(const uint8_t a[FRL_PRIVATE_KEY_SIZE], const uint8_t b[FRL_PRIVATE_KEY_SIZE],
+                      const uint8_t q[FRL_PUBLIC_KEY_SIZE], uint8_t x[FRL_PRIVATE_KEY_SIZE])
+{
+    /* One multiplication at a time, since a board's heap has room for no more. */
+    uint8_t first[FRL_PUBLIC_KEY_SIZE];
+    if (!frl_p256_public_key(a, first)) {
+        return false;
+    }
+    numbers n;
+    numbers other = {0};
+    bool done = begin(&n) && load_point(&n, q) && multiply(&n, b) && begin(&other) &&
+                load_point(&other, first) && add_x(&n, &other) && store(&n.x, x);
+    end(&other);
+    end(&n);
+    return done;
+}

@@ -319,3 +319,29 @@ bool frl_p256_ecdh(const uint8_t private_key[FRL_PRIVATE_KEY_SIZE],
 {
     return multiply(private_key, public_key, secret, NULL);
 }
+
+bool frl_p256_combine(const uint8_t a[FRL_PRIVATE_KEY_SIZE], const uint8_t b[FRL_PRIVATE_KEY_SIZE],
+                      const uint8_t q[FRL_PUBLIC_KEY_SIZE], uint8_t x[FRL_PRIVATE_KEY_SIZE])
+{
+    point sum;
+    point term;
+    if (!frl_p256_private_key_valid(a) || !frl_p256_private_key_valid(b) ||
+        !load_point(&sum, generator) || !load_point(&term, q)) {
+        return false;
+    }
+    multiply_point(&sum, a);
+    multiply_point(&term, b);
+    add_point(&sum, &term);
+    if (mask_if_equal(&sum.z, &zero)) {
+        /* They have the same x. add_point() has then left the square of their y's difference. */
+        if (!mask_if_equal(&sum.x, &zero)) {
+            return false;
+        }
+        sum = term;
+        double_point(&sum);
+    }
+    invert(&sum.z);
+    scale(&sum.x, &sum.y, &sum, &sum.z);
+    store_coordinate(x, &sum.x);
+    return true;
+}
