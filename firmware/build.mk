@@ -16,6 +16,7 @@ FIRMWARE_CPU := -mcpu=cortex-m7 -mthumb -mfloat-abi=soft
 FREERTOS_PORT := portable/GCC/ARM_CM3
 
 FIRMWARE_CPPFLAGS := $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS) -Ifirmware/config -I$(BOARD_DIR) \
+    -DFRL_BOARD_NAME=\"$(BOARD)\" \
     $(addprefix -isystem ,$(CMSIS_DIR)/CMSIS/Core/Include $(FREERTOS_DIR)/include \
         $(FREERTOS_DIR)/$(FREERTOS_PORT))
 # GCC 12 hands only the second of these maps on to the assembler.
@@ -53,9 +54,9 @@ endef
 FIRMWARE_COLD := gateway/manage/% $(filter-out %/inbox.c,$(IP_SRC)) \
     $(addprefix gateway/,config/% engine/setup/% $(addprefix engine/,status.c plant_link.c conversions.c)) \
     $(addprefix protocol/handshake/,agreement.c handshake.c noise.c offer.c hkdf.c) \
-    protocol/session/traffic_key.c protocol/self_test.c protocol/cursor.c \
+    protocol/session/traffic_key.c protocol/self_test.c protocol/cursor.c %/p256-ecdsa.c \
     $(filter-out %/prefetch.c %/forwarding.c %/tasks.c,$(wildcard firmware/app/*.c)) \
-    $(addprefix firmware/,boards/%/pins.c chip/%) \
+    $(addprefix firmware/,boards/%/pins.c chip/% loader/%) \
     $(addprefix firmware/drivers/,fatal.c flash.c phy.c print.c rng.c rng_health.c uart.c) \
     firmware/drivers/ksz8851/probe.c
 
@@ -91,8 +92,9 @@ $(FIRMWARE_BUILD)/tables/%.c: FORCE
 $(FIRMWARE_BUILD)/ferrule.elf: $(FIRMWARE_OBJECTS)
 STACKS = $(PYTHON) -m ferrule.board.stacks --cross $(CROSS)
 LINKER_SCRIPTS := firmware/boards/flash_map.ld firmware/chip/stm32h753.ld
+# --nmagic keeps the ELF headers out of the first segment, which starts in the middle of a page.
 firmware_link = $(CROSS)gcc $(FIRMWARE_CPU) -nostartfiles $(1) $(addprefix -T ,$(LINKER_SCRIPTS)) \
-    -Wl,--gc-sections,--fatal-warnings,-Map=$(@:.elf=.map) $(filter %.o,$^) -o $@
+    -Wl,--nmagic,--gc-sections,--fatal-warnings,-Map=$(@:.elf=.map) $(filter %.o,$^) -o $@
 
 # The first link gives the code, from which the stacks are sized for the second. NAME.stacks then
 # has each stack's worst case, its size and its deepest calls.
@@ -107,5 +109,7 @@ $(FIRMWARE_BUILD)/ferrule.bin: $(FIRMWARE_BUILD)/ferrule.elf
 	$(CROSS)objcopy -O binary $< $@
 	$(CROSS)size $< | awk 'NR == 2 { printf "firmware: %.1f KB of flash, %.1f KB of RAM, in %s\n", \
 	    ($$1 + $$2) / 1024, ($$2 + $$3) / 1024, $$6 }'
+
+include firmware/loader/build.mk
 
 -include $(FIRMWARE_OBJECTS:.o=.d) $(wildcard $(FIRMWARE_OBJ)/protocol/tables/*.d)

@@ -84,7 +84,7 @@ static void warn_of_other_slot(const frl_slots *slots)
 }
 
 /* Keeps trying, because the port's chip may only be slow to start or have a loose plug. */
-static void start_port(const frl_port_driver *driver)
+static void start_port(frl_manager *manager, const frl_port_driver *driver)
 {
     const char *reported = NULL;
     for (const char *problem; (problem = driver->start()) != NULL; reported = problem) {
@@ -93,6 +93,11 @@ static void start_port(const frl_port_driver *driver)
             frl_board_set_led(FRL_LED_RED, true);
         }
         pause(FRL_ALIVE_MS);
+        manager->now = frl_host_now();
+        frl_firmware_poll(manager); /* new firmware may be to blame, and its trial must end */
+        if (manager->now >= manager->restart_at) {
+            frl_restart();
+        }
     }
     if (driver->slowdown != NULL && driver->slowdown() > 1) {
         frl_print("warning: a port's bus runs at 1/%u of its speed; shorten its wires",
@@ -135,8 +140,8 @@ frl_boot_result frl_boot(frl_manager *manager)
         frl_bring_up_start();
         return FRL_BOOT_UNCONFIGURED;
     }
-    start_port(&frl_plant_port);
-    start_port(&frl_network_port);
+    start_port(manager, &frl_plant_port);
+    start_port(manager, &frl_network_port);
     frl_ip_start(manager, frl_forwarding_send);
 
     const uint8_t *address = manager->config.address;

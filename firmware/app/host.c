@@ -15,6 +15,7 @@
 #include <arch/cc.h>
 
 static size_t arena_used;
+static char version[FRL_VERSION_TEXT_SIZE];
 
 typedef struct {
     const frl_setup *setup;
@@ -95,7 +96,8 @@ static bool print(void *context, const frl_event *event)
 
 const frl_host frl_board_host = {
     .kind = "stm32",
-    .version = FRL_VERSION,
+    .version = version,
+    .boot = &frl_boot_areas,
     .journal = &frl_journal_sectors,
     .random = random_bytes,
     .call_engine = call_engine,
@@ -104,6 +106,14 @@ const frl_host frl_board_host = {
     .link = link,
     .print = print,
 };
+
+void frl_host_read_version(void)
+{
+    /* Only a debugger, or the emulator, starts the code without its header. */
+    if (!frl_image_version(frl_boot_areas.running.sectors[0], version)) {
+        memcpy(version, FRL_VERSION, sizeof FRL_VERSION);
+    }
+}
 
 frl_time frl_host_now(void)
 {

@@ -6,6 +6,9 @@
 
 extern const frl_host frl_board_host;
 
+/* Takes the host's version from the signed image's header. Call it before any task runs. */
+void frl_host_read_version(void);
+
 /* The kernel's ticks, as the manager's time. */
 frl_time frl_host_now(void);
 

@@ -1,49 +1,25 @@
 #include "firmware/chip/memory.h"
 
 #include "firmware/chip/clocks.h"
-#include "firmware/chip/cpu.h"
 #include "firmware/chip/fault.h"
+#include "firmware/chip/flash_access.h"
+#include "firmware/chip/mpu.h"
 #include "firmware/chip/stacks.h"
 
 #include <string.h>
 
 /* From the linker script. A size is the address of its symbol. */
-extern uint8_t frl_image_flash[], frl_image_flash_size[], frl_bank_2[], frl_dtcm[];
+extern uint8_t frl_dtcm[];
 extern uint8_t frl_data[], frl_data_image[], frl_data_size[];
 extern uint8_t frl_sram[], frl_sram_size[], frl_arena_size[], frl_fmc_bank[];
 extern volatile uint32_t frl_axi_sram_issuing;
 
-/* Memory types as TEX, C and B (ARMv7-M, B3.5.9). */
-#define STRONGLY_ORDERED 0U
-#define DEVICE MPU_RASR_B_Msk
-#define WRITE_THROUGH MPU_RASR_C_Msk
-#define UNCACHED (1U << MPU_RASR_TEX_Pos)
-#define WRITE_BACK (UNCACHED | MPU_RASR_C_Msk | MPU_RASR_B_Msk)
-
-#define NO_ACCESS MPU_RASR_XN_Msk
-#define EXECUTE (ARM_MPU_AP_RO << MPU_RASR_AP_Pos)
-#define READ (EXECUTE | MPU_RASR_XN_Msk)
-#define WRITE ((ARM_MPU_AP_FULL << MPU_RASR_AP_Pos) | MPU_RASR_XN_Msk)
-
-/* The size must be a power of two. */
-static uint32_t size_code_of(size_t size)
-{
-    return (uint32_t)__builtin_ctz(size) - 1;
-}
-
-static void set_region(uint32_t number, uintptr_t base, uint32_t size_code, uint32_t attributes)
-{
-    ARM_MPU_SetRegion(ARM_MPU_RBAR(number, base),
-                      attributes | (size_code << MPU_RASR_SIZE_Pos) | MPU_RASR_ENABLE_Msk);
-}
-
 /* The Cortex-M7 reads ahead in any normal memory, and a read where nothing answers can hang the
- * bus. So only what is listed exists, and bank 2 only when it is opened. */
+ * bus. So only what is listed exists, and flash that holds no code only when it is opened. */
 static void protect(void)
 {
     set_region(0, 0, ARM_MPU_REGION_SIZE_4GB, NO_ACCESS | STRONGLY_ORDERED);
-    set_region(1, (uintptr_t)frl_image_flash, size_code_of((size_t)frl_image_flash_size),
-               EXECUTE | WRITE_THROUGH);
+    set_region(1, (uintptr_t)frl_bank_1, size_code_of(FRL_BANK_SIZE), EXECUTE | WRITE_THROUGH);
     set_region(3, (uintptr_t)frl_dtcm, ARM_MPU_REGION_SIZE_128KB, WRITE | UNCACHED);
     set_region(4, (uintptr_t)frl_arena, size_code_of((size_t)frl_arena_size), WRITE | WRITE_BACK);
     set_region(5, (uintptr_t)frl_sram, ARM_MPU_REGION_SIZE_256KB, WRITE | UNCACHED); /* DMA */
@@ -56,20 +32,8 @@ static void protect(void)
         set_region(9 + i, frl_stack_guard(&frl_stacks[i]), ARM_MPU_REGION_SIZE_8KB,
                    NO_ACCESS | STRONGLY_ORDERED);
     }
+    frl_flash_close_windows();
     ARM_MPU_Enable(MPU_CTRL_HFNMIENA_Msk);
-    __DSB();
-    __ISB();
-}
-
-void frl_memory_open_bank_2(frl_bank_access access)
-{
-    static const uint32_t attributes[] = {
-        [FRL_BANK_CLOSED] = NO_ACCESS | STRONGLY_ORDERED,
-        [FRL_BANK_STRICT] = WRITE | STRONGLY_ORDERED,
-        [FRL_BANK_READABLE] = READ | WRITE_THROUGH,
-    };
-    __DSB();
-    set_region(2, (uintptr_t)frl_bank_2, size_code_of(FRL_BANK_SIZE), attributes[access]);
     __DSB();
     __ISB();
 }

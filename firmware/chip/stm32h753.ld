@@ -1,6 +1,6 @@
 /* Every output section is .KIND.COMPONENT, so that the ELF alone tells what takes flash and RAM.
  *
- * The board's flash map gives the regions IMAGE, JOURNAL and SLOTS.
+ * The board's flash map gives the region IMAGE.
  *
  * Stacks and variables are in the DTCM, which has no wait states. The Ethernet DMA cannot reach it,
  * and the arena is too large for it. The components `dma` and `frames` hold only frames.
@@ -14,11 +14,8 @@ MEMORY
     SRAM1 (rw)   : ORIGIN = 0x30000000, LENGTH = 288K /* with SRAM2 and SRAM3 */
 }
 
-frl_image_flash = ORIGIN(IMAGE);
-frl_image_flash_size = LENGTH(IMAGE);
-frl_bank_2 = 0x08100000;
-frl_slots_flash = ORIGIN(SLOTS);
-frl_journal_flash = ORIGIN(JOURNAL);
+frl_code = ORIGIN(IMAGE);
+frl_code_sectors = 0x3F; /* of bank 1, a bit for each */
 
 frl_dtcm = ORIGIN(DTCM);
 frl_dtcm_end = ORIGIN(DTCM) + LENGTH(DTCM);
@@ -40,6 +37,7 @@ SECTIONS
 {
     .text.firmware : {
         KEEP(*(.vectors)) KEEP(*(.interrupt_vectors))
+        . = 0x2A0; KEEP(*(.rodata.frl_own_description))
         KEEP(*(.rodata.frl_capacity)) */objects/firmware/*(.text* .rodata*)
     } > IMAGE
     .text.gateway : { */objects/gateway/*(.text* .rodata*) } > IMAGE
@@ -89,4 +87,5 @@ SECTIONS
 }
 
 ASSERT(frl_interrupt_vectors == ORIGIN(IMAGE) + 16 * 4, "the board's vectors must follow the processor's")
+ASSERT(frl_own_description == ORIGIN(IMAGE) + 0x2A0, "a board looks for the description there")
 ASSERT(ADDR(.bss.fault) + SIZEOF(.bss.fault) <= ORIGIN(SRAM1) + 256K, "the MPU opens only SRAM1 and SRAM2")

@@ -2,7 +2,7 @@
 
 #include "firmware/chip/cpu.h"
 #include "firmware/chip/fault.h"
-#include "firmware/chip/memory.h"
+#include "firmware/chip/flash_access.h"
 
 #define KEY_1 0x45670123U
 #define KEY_2 0xCDEF89ABU
@@ -14,13 +14,38 @@
 
 enum {
     WORDS = FRL_FLASH_WORD / sizeof(uint32_t),
-    SECTORS_PER_BANK = 8,
     /* 32 bits at a time: half the peak current of 64, at a pace that nothing here waits for. */
     PARALLELISM = 2,
     PROGRAM_US = 10000,
 };
 
-static bool working;
+/* From the flash map. */
+extern const uint8_t frl_running_flash[], frl_states_flash[], frl_incoming_flash[];
+extern const uint8_t frl_previous_flash[], frl_journal_flash[], frl_slots_flash[];
+
+/* Each bank has its own, with the same bits. */
+typedef struct {
+    size_t bank;
+    volatile uint32_t *keys, *control, *status, *clear;
+} controller;
+
+static const controller controllers[] = {
+    {0, &FLASH_KEYR_BANK0, &FLASH_CR_BANK0, &FLASH_SR_BANK0, &FLASH_CCR_BANK0},
+    {1, &FLASH_KEYR_BANK1, &FLASH_CR_BANK1, &FLASH_SR_BANK1, &FLASH_CCR_BANK1},
+};
+
+/* At most one works at a time, so that whoever waits for the flash waits for all of it. */
+static const controller *working;
+
+static size_t offset_of(const uint8_t *address)
+{
+    return (uintptr_t)address - (uintptr_t)frl_bank_1;
+}
+
+static const controller *controller_of(const uint8_t *address)
+{
+    return &controllers[offset_of(address) / FRL_BANK_SIZE];
+}
 
 /* A double error is a precise bus fault (RM0433, "Error correction code error"). The CPU ignores
  * those while FAULTMASK and BFHFNMIGN are set, which leaves the flash controller's flag. One read
@@ -28,8 +53,9 @@ static bool working;
 static bool intact(void *context, const uint8_t *word)
 {
     (void)context;
-    frl_memory_open_bank_2(FRL_BANK_STRICT);
-    FLASH_CCR_BANK1 = ALL_FLAGS;
+    const controller *own = controller_of(word);
+    frl_flash_set_window(own->bank, FRL_BANK_STRICT);
+    *own->clear = ALL_FLAGS;
     __disable_fault_irq();
     SCB->CCR |= SCB_CCR_BFHFNMIGN_Msk;
     __DSB();
@@ -44,33 +70,34 @@ static bool intact(void *context, const uint8_t *word)
     __ISB();
     __enable_fault_irq();
 
-    const bool readable = (FLASH_SR_BANK1 & FLASH_SR_BANK1_DBECCERR) == 0;
-    frl_memory_open_bank_2(FRL_BANK_READABLE);
+    const bool readable = (*own->status & FLASH_SR_BANK1_DBECCERR) == 0;
+    frl_flash_set_window(own->bank, FRL_BANK_READABLE);
     return readable;
 }
 
 /* A second unlocking would lock the bank until the next reset. */
-static void begin(uint32_t operation)
+static void begin(const controller *own, uint32_t operation)
 {
-    if (FLASH_CR_BANK1 & FLASH_CR_BANK1_LOCK) {
-        FLASH_KEYR_BANK1 = KEY_1;
-        FLASH_KEYR_BANK1 = KEY_2;
+    if (*own->control & FLASH_CR_BANK1_LOCK) {
+        *own->keys = KEY_1;
+        *own->keys = KEY_2;
     }
-    FLASH_CCR_BANK1 = ALL_FLAGS;
-    FLASH_CR_BANK1 = frl_to_field(FLASH_CR_BANK1_PSIZE, PARALLELISM) | operation;
-    working = true;
+    *own->clear = ALL_FLAGS;
+    *own->control = frl_to_field(FLASH_CR_BANK1_PSIZE, PARALLELISM) | operation;
+    working = own;
     __DSB();
 }
 
 static bool busy(void *context)
 {
     (void)context;
-    if (working && (FLASH_SR_BANK1 & WORKING) == 0) {
-        FLASH_CR_BANK1 = frl_to_field(FLASH_CR_BANK1_PSIZE, PARALLELISM) | FLASH_CR_BANK1_LOCK;
-        frl_memory_open_bank_2(FRL_BANK_READABLE);
-        working = false;
+    const controller *own = working;
+    if (own != NULL && (*own->status & WORKING) == 0) {
+        *own->control = frl_to_field(FLASH_CR_BANK1_PSIZE, PARALLELISM) | FLASH_CR_BANK1_LOCK;
+        frl_flash_set_window(own->bank, FRL_BANK_READABLE);
+        working = NULL;
     }
-    return working;
+    return working != NULL;
 }
 
 /* Drops the old contents from the cache, whose lines are each one flash word. The bank must not be
@@ -83,19 +110,21 @@ static void invalidate_cache(const uint8_t *start, size_t size)
 static void erase(void *context, const uint8_t *sector)
 {
     (void)context;
-    const uint32_t number = (uintptr_t)sector / FRL_SECTOR_SIZE % SECTORS_PER_BANK;
-    frl_memory_open_bank_2(FRL_BANK_CLOSED);
+    const controller *own = controller_of(sector);
+    const uint32_t number = offset_of(sector) % FRL_BANK_SIZE / FRL_SECTOR_SIZE;
+    frl_flash_set_window(own->bank, FRL_BANK_CLOSED);
     invalidate_cache(sector, FRL_SECTOR_SIZE);
-    begin(FLASH_CR_BANK1_SER | frl_to_field(FLASH_CR_BANK1_SNB, number));
-    FLASH_CR_BANK1 |= FLASH_CR_BANK1_START;
+    begin(own, FLASH_CR_BANK1_SER | frl_to_field(FLASH_CR_BANK1_SNB, number));
+    *own->control |= FLASH_CR_BANK1_START;
 }
 
 /* The eighth write fills the controller's buffer, which starts the programming. */
 static void program(void *context, const uint8_t *word, const uint8_t data[FRL_FLASH_WORD])
 {
-    frl_memory_open_bank_2(FRL_BANK_STRICT);
+    const controller *own = controller_of(word);
+    frl_flash_set_window(own->bank, FRL_BANK_STRICT);
     invalidate_cache(word, FRL_FLASH_WORD);
-    begin(FLASH_CR_BANK1_PG);
+    begin(own, FLASH_CR_BANK1_PG);
     volatile uint32_t *target = (volatile uint32_t *)(const void *)word;
     for (size_t i = 0; i < WORDS; i++) {
         uint32_t value;
@@ -103,7 +132,7 @@ static void program(void *context, const uint8_t *word, const uint8_t data[FRL_F
         target[i] = value;
     }
     __DSB();
-    if (!frl_await(&FLASH_SR_BANK1, WORKING, 0, PROGRAM_US) || busy(context)) {
+    if (!frl_await(own->status, WORKING, 0, PROGRAM_US) || busy(context)) {
         frl_fatal("the flash controller hangs");
     }
 }
@@ -116,3 +145,9 @@ static void program(void *context, const uint8_t *word, const uint8_t data[FRL_F
 
 const frl_flash frl_slot_flash = PAIR_AT(frl_slots_flash);
 const frl_flash frl_journal_sectors = PAIR_AT(frl_journal_flash);
+const frl_boot_flash frl_boot_areas = {
+    .running = PAIR_AT(frl_running_flash),
+    .incoming = PAIR_AT(frl_incoming_flash),
+    .previous = PAIR_AT(frl_previous_flash),
+    .states = PAIR_AT(frl_states_flash),
+};

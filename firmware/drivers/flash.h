@@ -1,11 +1,11 @@
-/* The slots' two sectors, in bank 2, for the service task. The code runs from bank 1, which has its
- * own controller, so forwarding goes on while these are erased or programmed. */
-#ifndef FRL_FLASH_H
-#define FRL_FLASH_H
+/* The areas of the flash map. Only one task may use them. */
+#ifndef FRL_DRIVERS_FLASH_H
+#define FRL_DRIVERS_FLASH_H
 
-#include "gateway/manage/storage/flash.h"
+#include "gateway/manage/firmware/boot_state.h"
 
 extern const frl_flash frl_slot_flash;
 extern const frl_flash frl_journal_sectors;
+extern const frl_boot_flash frl_boot_areas;
 
 #endif

@@ -11,6 +11,9 @@ void frl_manager_init(frl_manager *manager, const frl_host *host, frl_event *rin
     if (host->journal) {
         frl_journal_open(&manager->journal, host->journal);
     }
+    if (host->boot) {
+        frl_firmware_start(manager);
+    }
 }
 
 const char *frl_manager_load(frl_manager *manager, frl_span config,
@@ -97,6 +100,7 @@ void frl_manager_poll(frl_manager *manager, frl_time now)
 {
     manager->now = now;
     frl_update_poll(manager);
+    frl_firmware_poll(manager);
     frl_sessions_expire(manager);
     while (print_events(manager) && manager->generation > 0 && frl_watch_look(manager)) {
     }

@@ -5,12 +5,14 @@
  *
  *     datagram -> sessions.c -> requests.c -> report.c    status, log, configuration
  *     serial port, local socket ---'      '-> update.c -> revocations.c, slots.c
+ *                                    '-> firmware.c -> staging.c, boot_state.c
  *     frl_manager_poll() -> watch.c, alarms.c -> events.c -> audit.c -> journal.c
  *                        -> conversions.c -> slots.c
  */
 #ifndef FRL_MANAGER_H
 #define FRL_MANAGER_H
 
+#include "gateway/manage/firmware/firmware.h"
 #include "gateway/manage/monitor/audit.h"
 #include "gateway/manage/monitor/calendar.h"
 #include "gateway/manage/monitor/events.h"
@@ -28,7 +30,8 @@ typedef void frl_engine_call(frl_gateway *gateway, frl_time now, void *argument)
 typedef struct {
     const char *kind; /* "stm32" or "linux" */
     const char *version;
-    const frl_flash *journal; /* or NULL */
+    const frl_flash *journal;   /* or NULL */
+    const frl_boot_flash *boot; /* NULL unless a loader starts it */
     /* Whether other programs can hold up forwarding: by taking its core, or its memory. */
     bool lacks_real_time;
     bool lacks_locked_memory;
@@ -62,6 +65,7 @@ struct frl_manager {
     frl_slots slots;
     uint32_t conversions_noted; /* the engine's count of changes, as of the slot's notes */
     frl_update update;
+    frl_firmware firmware;
     frl_sessions sessions;
     uint64_t counters[FRL_COUNTER_END];
     frl_event_log log;

@@ -2,14 +2,9 @@
 #include "gateway/manage/monitor/report.h"
 #include "gateway/manage/text.h"
 
-static const char malformed[] = "the request is malformed, or is from a newer release";
+const char frl_request_is_malformed[] = "the request is malformed, or is from a newer release";
 static const char read_only[] = "this key is read-only";
 static const char already_configured[] = "the gateway already has a configuration";
-
-static bool is_whole(const frl_reader *request)
-{
-    return !request->failed && request->left == 0;
-}
 
 static bool is_name(const char *name, frl_span wanted)
 {
@@ -68,7 +63,7 @@ static const char *open_rule(frl_manager *manager, frl_reader *request, const ch
     opening wanted = {.seconds = frl_take_uint(request, 4)};
     wanted.name = frl_take_rest(request);
     if (request->failed || wanted.seconds > FRL_OPEN_SECONDS_MAX) {
-        return malformed;
+        return frl_request_is_malformed;
     }
     frl_manager_call_engine(manager, open_named_rule, &wanted);
     if (!wanted.opened) {
@@ -85,8 +80,8 @@ static const char *serve_reading(frl_manager *manager, frl_request_kind kind, fr
                                  frl_writer *reply)
 {
     const uint32_t cursor = frl_take_uint(request, 4);
-    if (!is_whole(request)) {
-        return malformed;
+    if (!frl_request_is_whole(request)) {
+        return frl_request_is_malformed;
     }
     /* The status lists revoked keys, which it finds in the slot's notes. */
     const bool reads_flash = kind == FRL_REQUEST_READ || kind == FRL_REQUEST_JOURNAL ||
@@ -110,26 +105,31 @@ static const char *serve_reading(frl_manager *manager, frl_request_kind kind, fr
 static const char *serve_change(frl_manager *manager, const frl_caller *caller,
                                 frl_request_kind kind, frl_reader *request)
 {
+    if (frl_firmware_is_unsettled(&manager->firmware)) {
+        return "new firmware is on trial, so the configuration must stay as it is";
+    }
     if (kind == FRL_REQUEST_WRITE) {
         const uint32_t offset = frl_take_uint(request, 4);
-        return request->failed ? malformed
+        return request->failed ? frl_request_is_malformed
                                : frl_update_write(manager, offset, frl_take_rest(request));
     }
     const uint8_t *digest = frl_take(request, FRL_DIGEST_SIZE);
     if (kind == FRL_REQUEST_BEGIN) {
         const uint32_t size = frl_take_uint(request, 4);
         const uint32_t new_key = frl_take_uint(request, 1);
-        return is_whole(request) && new_key <= 1 ? frl_update_begin(manager, digest, size, new_key)
-                                                 : malformed;
+        return frl_request_is_whole(request) && new_key <= 1
+                   ? frl_update_begin(manager, digest, size, new_key)
+                   : frl_request_is_malformed;
     }
     if (kind == FRL_REQUEST_APPLY) {
         const uint32_t seconds = frl_take_uint(request, 2);
-        return is_whole(request) && seconds >= 1 && seconds <= FRL_TRIAL_SECONDS_MAX
+        return frl_request_is_whole(request) && seconds >= 1 && seconds <= FRL_TRIAL_SECONDS_MAX
                    ? frl_update_apply(manager, digest, seconds, caller->name)
-                   : malformed;
+                   : frl_request_is_malformed;
     }
-    return is_whole(request) ? frl_update_confirm(manager, digest, caller->generation, caller->name)
-                             : malformed;
+    return frl_request_is_whole(request)
+               ? frl_update_confirm(manager, digest, caller->generation, caller->name)
+               : frl_request_is_malformed;
 }
 
 static const char *dispatch(frl_manager *manager, const frl_caller *caller, frl_reader *request,
@@ -137,10 +137,13 @@ static const char *dispatch(frl_manager *manager, const frl_caller *caller, frl_
 {
     const uint32_t kind = frl_take_uint(request, 1);
     if (kind < FRL_REQUEST_STATUS || kind >= FRL_REQUEST_END) {
-        return malformed;
+        return frl_request_is_malformed;
     }
     if (!frl_request_only_looks(kind) && caller->role != FRL_ROLE_ADMIN) {
         return read_only;
+    }
+    if (kind >= FRL_REQUEST_FIRMWARE) {
+        return frl_firmware_serve(manager, kind, request, reply, caller->name);
     }
     switch (kind) {
     case FRL_REQUEST_STATUS:
@@ -150,16 +153,16 @@ static const char *dispatch(frl_manager *manager, const frl_caller *caller, frl_
         return serve_reading(manager, (frl_request_kind)kind, request, reply);
     case FRL_REQUEST_NEW_KEY: {
         uint8_t *public_key = frl_reserve(reply, FRL_PUBLIC_KEY_SIZE);
-        return is_whole(request) && public_key ? frl_update_new_key(manager, public_key)
-                                               : malformed;
+        return frl_request_is_whole(request) && public_key ? frl_update_new_key(manager, public_key)
+                                                           : frl_request_is_malformed;
     }
     case FRL_REQUEST_REKEY:
         return rekey(manager, frl_take_rest(request), caller->name);
     case FRL_REQUEST_OPEN:
         return open_rule(manager, request, caller->name);
     case FRL_REQUEST_REBOOT:
-        if (!is_whole(request)) {
-            return malformed;
+        if (!frl_request_is_whole(request)) {
+            return frl_request_is_malformed;
         }
         frl_manager_log(manager, FRL_EVENT_REBOOT, caller->name, NULL, 0);
         frl_update_restart(manager);
@@ -171,7 +174,8 @@ static const char *dispatch(frl_manager *manager, const frl_caller *caller, frl_
 
 static bool passes(const char *refusal)
 {
-    return refusal == frl_flash_is_busy || refusal == frl_no_random_bytes;
+    return refusal == frl_flash_is_busy || refusal == frl_no_random_bytes ||
+           refusal == frl_backup_goes_on || refusal == frl_links_are_not_back;
 }
 
 void frl_reply_write(const char *refusal, frl_writer *reply)
@@ -188,9 +192,9 @@ void frl_reply_write(const char *refusal, frl_writer *reply)
 static const char *refuse(frl_manager *manager, const char *refusal, frl_writer *reply)
 {
     const bool forbidden = refusal == read_only || refusal == already_configured;
-    const frl_counter counter = refusal == malformed ? FRL_COUNTER_MALFORMED
-                                : forbidden          ? FRL_COUNTER_FORBIDDEN
-                                                     : FRL_COUNTER_REFUSED;
+    const frl_counter counter = refusal == frl_request_is_malformed ? FRL_COUNTER_MALFORMED
+                                : forbidden                         ? FRL_COUNTER_FORBIDDEN
+                                                                    : FRL_COUNTER_REFUSED;
     manager->counters[counter] += !passes(refusal);
     frl_reply_write(refusal, reply);
     return refusal;
@@ -211,11 +215,14 @@ void frl_request_serve_serial(frl_manager *manager, frl_span request, frl_writer
 {
     static const frl_caller owner = {"the serial port", FRL_ROLE_ADMIN, 0};
     const uint8_t kind = request.size > 0 ? request.data[0] : 0;
-    if (manager->generation > 0 || frl_slots_state(&manager->slots) >= FRL_SLOT_NEWER) {
+    const bool is_firmware = kind >= FRL_REQUEST_FIRMWARE && kind != FRL_REQUEST_OWNER;
+    if (is_firmware) {
+        frl_request_serve(manager, &owner, request, reply);
+    } else if (manager->generation > 0 || frl_slots_state(&manager->slots) >= FRL_SLOT_NEWER) {
         refuse(manager, already_configured, reply);
-    } else if (kind != FRL_REQUEST_NEW_KEY &&
+    } else if (kind != FRL_REQUEST_NEW_KEY && kind != FRL_REQUEST_OWNER &&
                (kind < FRL_REQUEST_BEGIN || kind > FRL_REQUEST_APPLY)) {
-        refuse(manager, malformed, reply);
+        refuse(manager, frl_request_is_malformed, reply);
     } else {
         frl_request_serve(manager, &owner, request, reply);
     }

@@ -24,6 +24,13 @@ typedef enum {
     FRL_REQUEST_CONFIRM,
     FRL_REQUEST_OPEN,
     FRL_REQUEST_JOURNAL,
+    FRL_REQUEST_FIRMWARE, /* from here on, a board's firmware */
+    FRL_REQUEST_BEGIN_IMAGE,
+    FRL_REQUEST_WRITE_IMAGE,
+    FRL_REQUEST_CHECK_IMAGE,
+    FRL_REQUEST_ACTIVATE,
+    FRL_REQUEST_CONFIRM_IMAGE,
+    FRL_REQUEST_OWNER,
     FRL_REQUEST_END,
 } frl_request_kind;
 
@@ -36,7 +43,15 @@ static inline bool frl_request_only_looks(uint32_t kind)
 /* Whether doing it twice does no harm. */
 static inline bool frl_request_can_repeat(uint32_t kind)
 {
-    return kind < FRL_REQUEST_REKEY || frl_request_only_looks(kind);
+    return kind < FRL_REQUEST_REKEY ||
+           (kind >= FRL_REQUEST_JOURNAL && kind != FRL_REQUEST_ACTIVATE);
+}
+
+extern const char frl_request_is_malformed[];
+
+static inline bool frl_request_is_whole(const frl_reader *request)
+{
+    return !request->failed && request->left == 0;
 }
 
 typedef enum {
@@ -75,8 +90,8 @@ typedef struct {
 const char *frl_request_serve(frl_manager *manager, const frl_caller *caller, frl_span request,
                               frl_writer *reply);
 
-/* Serves a request from the serial port, which can only enrol a gateway that has no configuration.
- */
+/* Serves a request from the serial port, where nobody is authenticated. That can enrol a gateway
+ * that has no configuration, and bring firmware, for which the signature is the authority. */
 void frl_request_serve_serial(frl_manager *manager, frl_span request, frl_writer *reply);
 
 /* The reply to a request that gives nothing back. */

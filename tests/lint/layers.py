@@ -25,6 +25,7 @@ PARTS = {
     "firmware/drivers/": (*INTERFACE, "gateway/manage/", "firmware/chip/"),
     "firmware/boards/": BOARD,
     "firmware/app/": (*MANAGED, *BOARD),
+    "firmware/loader/": BOARD,
     "firmware/bench/": BOARD,
 }
 

@@ -57,11 +57,11 @@ public sealed class Session
     {
         switch (words)
         {
-            case ["load", var address, var data] when IsInBank2(board, address):
-                board.Find<FlashBank>().Load(ulong.Parse(address), Convert.FromHexString(data));
+            case ["load", var address, var data] when WithEcc(board, address) is { } flash:
+                flash.Load(ulong.Parse(address), Convert.FromHexString(data));
                 break;
-            case ["dump", var address, var size] when IsInBank2(board, address):
-                board.Tell("value", Convert.ToHexString(board.Find<FlashBank>().Dump(ulong.Parse(address), int.Parse(size))));
+            case ["dump", var address, var size] when WithEcc(board, address) is { } flash:
+                board.Tell("value", Convert.ToHexString(flash.Dump(ulong.Parse(address), int.Parse(size))));
                 break;
             case ["load", var address, var data]:
                 board.SystemBus.WriteBytes(Convert.FromHexString(data), ulong.Parse(address));
@@ -127,7 +127,7 @@ public sealed class Session
                 board.Plant.PartnerIsSlow = true;
                 break;
             case ["damage-flash", var address]:
-                board.Find<FlashBank>().Damage(ulong.Parse(address));
+                WithEcc(board, address).Damage(ulong.Parse(address));
                 break;
             case ["button", var state]:
                 board.PressButton(state == "down");
@@ -146,7 +146,7 @@ public sealed class Session
         }
     }
 
-    private static bool IsInBank2(Board board, string address) => board.Find<FlashBank>().Holds(ulong.Parse(address));
+    private static FlashBank WithEcc(Board board, string address) => board.Find<FlashInterface>().At(ulong.Parse(address));
 
     private static uint Read(Board board, ulong address, string size) => size switch
     {

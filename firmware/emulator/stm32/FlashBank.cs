@@ -5,8 +5,8 @@ using Antmicro.Renode.Core;
 
 namespace Antmicro.Renode.Peripherals.Ferrule;
 
-/// <summary>Bank 2: words of 32 bytes with ECC, programmed once per erase.</summary>
-public sealed class FlashBank(IMachine machine, FlashInterface controller) : Peripheral(machine, "bank 2")
+/// <summary>Sectors that hold no code: words of 32 bytes with ECC, programmed once per erase.</summary>
+public sealed class FlashBank(IMachine machine, FlashInterface flash, int sectors) : Peripheral(machine, "flash")
 {
     public bool Holds(ulong address) => address - Address < (ulong)bytes.Length;
 
@@ -24,9 +24,9 @@ public sealed class FlashBank(IMachine machine, FlashInterface controller) : Per
     public void Damage(ulong address) => damaged.Add((int)(address - Address) / WordSize);
 
     /// <summary>What ends the erasing of a sector. One that is cut short leaves words of every kind.</summary>
-    public Action<bool> Erase(int sector)
+    public Action<bool> Erase(ulong sector)
     {
-        var first = sector * SectorWords;
+        var first = (int)(sector - Address) / WordSize;
         return completed =>
         {
             var chance = new Random(Board.Boots);
@@ -56,10 +56,10 @@ public sealed class FlashBank(IMachine machine, FlashInterface controller) : Per
 
     protected override uint ReadNarrow(long offset, int size)
     {
-        Require(!controller.IsWorking, "a read during an operation would stall the CPU until its end");
+        Require(!flash.IsWorkingAt(Address), "a read during an operation would stall the CPU until its end");
         if (damaged.Contains((int)offset / WordSize))
         {
-            controller.NoteDoubleEccError();
+            flash.NoteDoubleEccError(Address);
             Require(Board.SystemControl.IgnoresBusFaults, "a read of a damaged word would end in a bus fault");
             return 0;
         }
@@ -73,7 +73,7 @@ public sealed class FlashBank(IMachine machine, FlashInterface controller) : Per
 
     protected override void Write(long offset, uint value)
     {
-        Require(controller.TakesWrites && !controller.IsWorking, "it was written without PG, or during an operation");
+        Require(flash.TakesWritesAt(Address) && !flash.IsWorkingAt(Address), "it was written without PG, or during an operation");
         bufferStart = buffer.Count == 0 ? (int)offset / WordSize : bufferStart;
         Require(offset == bufferStart * WordSize + buffer.Count, "a flash word must be written whole, in order");
         buffer.AddRange(BitConverter.GetBytes(value));
@@ -82,7 +82,7 @@ public sealed class FlashBank(IMachine machine, FlashInterface controller) : Per
             var (word, data) = (bufferStart, buffer.ToArray());
             buffer.Clear();
             Require(IsBlank(word), "a word was programmed twice, which spoils its ECC");
-            controller.Program(completed =>
+            flash.Program(Address, completed =>
             {
                 data.CopyTo(bytes, word * WordSize);
                 if (!completed)
@@ -96,12 +96,13 @@ public sealed class FlashBank(IMachine machine, FlashInterface controller) : Per
     private bool IsBlank(int word) =>
         !damaged.Contains(word) && !bytes.AsSpan(word * WordSize, WordSize).ContainsAnyExcept((byte)0xFF);
 
-    private const int WordSize = 32, SectorWords = 4096, SectorsPerBank = 8;
+    private const int WordSize = 32, SectorWords = 4096;
 
-    private ulong Address => Board.SystemBus.GetRegistrationPoints(this).First().Range.StartAddress;
+    private ulong Address => address ??= Board.SystemBus.GetRegistrationPoints(this).First().Range.StartAddress;
 
-    private readonly byte[] bytes = Enumerable.Repeat((byte)0xFF, SectorsPerBank * SectorWords * WordSize).ToArray();
+    private readonly byte[] bytes = Enumerable.Repeat((byte)0xFF, sectors * SectorWords * WordSize).ToArray();
     private readonly HashSet<int> damaged = [];
     private readonly List<byte> buffer = [];
     private int bufferStart;
+    private ulong? address;
 }

@@ -82,6 +82,12 @@ enum {
     X(REMOVED, NOTICE, FRL_CHANGE, "$s removed $v $o")                                             \
     X(CONFIRMED, NOTICE, FRL_PRINTED | FRL_CHANGE, "configuration confirmed by $s")                \
     X(ROLLED_BACK, WARNING, FRL_PRINTED | FRL_CHANGE, "configuration rolled back: $d")             \
+    X(INSTALLING, NOTICE, FRL_PRINTED | FRL_CHANGE,                                                \
+      "firmware $o is installed by $s, on trial for $n s")                                         \
+    X(UPDATED, NOTICE, FRL_PRINTED | FRL_CHANGE, "firmware $o confirmed by $s")                    \
+    X(REVERTED, WARNING, FRL_PRINTED | FRL_CHANGE,                                                 \
+      "firmware {$o }was not confirmed, so the old one is back")                                   \
+    X(IMAGE_REFUSED, WARNING, FRL_PRINTED, "firmware from $s was refused: $d")                     \
     X(REKEY, NOTICE, FRL_PRINTED, "new traffic keys asked for by $s")                              \
     X(REBOOT, NOTICE, FRL_PRINTED | FRL_CHANGE, "restart asked for by $s")                         \
     X(OPENED, WARNING, FRL_PRINTED | FRL_CHANGE, "the rule $o was opened by $s for $n s")          \

@@ -39,6 +39,8 @@ static bool write_standing(const frl_manager *manager, size_t *index, frl_writer
                                           [FRL_TIME_OF_HOST] = "host",
                                           [FRL_TIME_OF_NTP] = "ntp"};
     frl_json_string(out, "clock", sources[manager->calendar.source]);
+    frl_json_truth(out, "has_update_key", manager->firmware.has_owner);
+    frl_json_truth(out, "firmware_on_trial", frl_firmware_is_unsettled(&manager->firmware));
     frl_json_truth(out, "real_time", !manager->host.lacks_real_time);
     frl_json_truth(out, "memory_locked", !manager->host.lacks_locked_memory);
     return (*index)++ == 0;

@@ -20,6 +20,7 @@ enum {
 _Static_assert(RECORD_MAX % WORD == 0, "a record is whole words");
 
 typedef struct {
+    uint32_t checksum;
     uint32_t run;
     size_t size; /* of the record in flash */
     frl_span content;
@@ -30,9 +31,9 @@ static size_t in_words(size_t size)
     return (size + WORD - 1) / WORD * WORD;
 }
 
-/* A sector's header is a record too. Without a magic the size is 0; if it is torn, it has no
- * content. `room` is what is left of the sector. */
-static record read_record(const frl_flash *flash, const uint8_t *word, size_t room, uint32_t magic)
+/* From the first word alone. Without the magic the size is 0. `room` is what is left of the sector.
+ * A sector's header is a record too. */
+static record read_head(const frl_flash *flash, const uint8_t *word, size_t room, uint32_t magic)
 {
     if (!flash->intact(flash->context, word)) {
         return (record){0};
@@ -45,9 +46,17 @@ static record read_record(const frl_flash *flash, const uint8_t *word, size_t ro
     if (!is_ours || size > RECORD_MAX || size > room) {
         return (record){0};
     }
-    const bool is_whole = frl_flash_is_intact(flash, word, size) &&
-                          checksum == frl_crc32(0, &word[CHECKED_FROM], size - CHECKED_FROM);
-    return (record){run, in_words(size), {is_whole ? &word[HEAD_SIZE] : NULL, size - HEAD_SIZE}};
+    return (record){checksum, run, in_words(size), {&word[HEAD_SIZE], size - HEAD_SIZE}};
+}
+
+/* All zeros unless it is whole. */
+static record read_record(const frl_flash *flash, const uint8_t *word, size_t room, uint32_t magic)
+{
+    const record found = read_head(flash, word, room, magic);
+    const size_t checked = HEAD_SIZE - CHECKED_FROM + found.content.size;
+    const bool is_whole = found.size > 0 && frl_flash_is_intact(flash, word, found.size) &&
+                          found.checksum == frl_crc32(0, &word[CHECKED_FROM], checked);
+    return is_whole ? found : (record){0};
 }
 
 /* 0 unless the sector has a header. */
@@ -55,8 +64,7 @@ static uint32_t sequence_of(frl_journal *journal, unsigned index)
 {
     const record header =
         read_record(&journal->flash, journal->flash.sectors[index], WORD, SECTOR_MAGIC);
-    frl_reader content =
-        frl_read(header.content.data, header.content.data ? header.content.size : 0);
+    frl_reader content = frl_read(header.content.data, header.content.size);
     if (frl_take_uint(&content, 2) != VERSION) {
         return 0;
     }
@@ -71,11 +79,27 @@ static void find_end(frl_journal *journal)
     for (size_t offset = WORD;
          offset < flash->sector_size && offset < journal->end + (size_t)BLANKS_AT_END * WORD;) {
         const uint8_t *word = &flash->sectors[journal->active][offset];
-        const record line = read_record(flash, word, flash->sector_size - offset, LINE_MAGIC);
+        const record line = read_head(flash, word, flash->sector_size - offset, LINE_MAGIC);
         offset += line.size > 0 ? line.size : WORD;
         journal->end = line.size == 0 && frl_flash_is_blank(flash, word) ? journal->end : offset;
-        journal->run = line.content.data ? line.run : journal->run;
     }
+}
+
+static record previous_record(const frl_journal *journal, size_t *cursor)
+{
+    const frl_flash *flash = &journal->flash;
+    const size_t newer = journal->sequence != 0 ? journal->end / WORD : 0;
+    const size_t older = journal->has_older ? flash->sector_size / WORD : 0;
+    while (*cursor < newer + older) {
+        const bool is_older = *cursor >= newer;
+        const size_t offset = ((is_older ? newer + older : newer) - ++*cursor) * WORD;
+        const uint8_t *word = &flash->sectors[journal->active ^ is_older][offset];
+        const record line = read_record(flash, word, flash->sector_size - offset, LINE_MAGIC);
+        if (line.content.data) {
+            return line;
+        }
+    }
+    return (record){0};
 }
 
 void frl_journal_open(frl_journal *journal, const frl_flash *flash)
@@ -89,7 +113,8 @@ void frl_journal_open(frl_journal *journal, const frl_flash *flash)
     if (journal->sequence != 0) {
         find_end(journal);
     }
-    journal->run++;
+    const record newest = previous_record(journal, &(size_t){0});
+    journal->run = 1 + (newest.run > journal->run ? newest.run : journal->run);
 }
 
 /* Moves `end` on as find_end() would, also after a failure. */
@@ -176,17 +201,5 @@ bool frl_journal_append(frl_journal *journal, frl_span line)
 
 frl_span frl_journal_previous(const frl_journal *journal, size_t *cursor)
 {
-    const frl_flash *flash = &journal->flash;
-    const size_t newer = journal->sequence != 0 ? journal->end / WORD : 0;
-    const size_t older = journal->has_older ? flash->sector_size / WORD : 0;
-    while (*cursor < newer + older) {
-        const bool is_older = *cursor >= newer;
-        const size_t offset = ((is_older ? newer + older : newer) - ++*cursor) * WORD;
-        const uint8_t *word = &flash->sectors[journal->active ^ is_older][offset];
-        const record line = read_record(flash, word, flash->sector_size - offset, LINE_MAGIC);
-        if (line.content.data) {
-            return line.content;
-        }
-    }
-    return (frl_span){0};
+    return previous_record(journal, cursor).content;
 }

@@ -1,5 +1,5 @@
-/* Lines of text that outlast a power cut, in two sectors of flash. When one is full the other is
- * erased, so the older half of the lines goes. docs/protocol.md has the format.
+/* Lines, of any bytes, that outlast a power cut, in two sectors of flash. When one is full the
+ * other is erased, so the older half of the lines goes. docs/protocol.md has the format.
  *
  * While the flash is busy, only frl_journal_is_ready() may be called. */
 #ifndef FRL_JOURNAL_H

@@ -8,8 +8,9 @@
 
 const char frl_flash_is_busy[] = "the flash is being erased";
 const char frl_no_random_bytes[] = "the random number generator gives nothing";
+const char frl_change_is_on_trial[] =
+    "another change is on trial; it is confirmed or rolled back soon";
 
-static const char on_trial[] = "another change is on trial; it is confirmed or rolled back soon";
 static const char not_stored[] = "the configuration could not be stored";
 static const char no_such_draft[] = "the upload is incomplete, or another has taken its place";
 
@@ -47,7 +48,7 @@ const char *frl_update_begin(frl_manager *manager, const uint8_t base[FRL_DIGEST
 {
     frl_update *update = &manager->update;
     if (update->trial_ends) {
-        return on_trial;
+        return frl_change_is_on_trial;
     }
     if (!runs(manager, base)) {
         return "the gateway's configuration has changed meanwhile";
@@ -123,7 +124,7 @@ const char *frl_update_apply(frl_manager *manager, const uint8_t digest[FRL_DIGE
 {
     if (manager->update.trial_ends) {
         if (!runs(manager, digest)) {
-            return on_trial;
+            return frl_change_is_on_trial;
         }
         set_trial(manager, trial_seconds, by);
         return NULL;

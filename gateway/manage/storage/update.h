@@ -24,6 +24,8 @@ typedef struct {
 extern const char frl_flash_is_busy[];
 extern const char frl_no_random_bytes[];
 
+extern const char frl_change_is_on_trial[];
+
 /* Computes the digest that identifies a configuration in requests and in status. */
 void frl_digest(frl_span config, uint8_t digest[FRL_DIGEST_SIZE]);
 
