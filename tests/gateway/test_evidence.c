@@ -115,7 +115,8 @@ TEST(only_a_stream_that_used_to_pass_is_missed_and_only_while_it_is_dropped)
     }
     assert_int_equal(findings_of(net, 0, FRL_EVENT_END), 0);
 
-    put_rule(rewrite(&net->nodes[0].own), (rule_plan){FRL_ACTION_DROP, .classes = FRL_CLASS_CYCLIC});
+    put_rule(rewrite(&net->nodes[0].own),
+             (rule_plan){FRL_ACTION_DROP, .classes = FRL_CLASS_CYCLIC});
     assert_int_equal(network_reload(net, 0), FRL_OK);
     stream(net, 1, 9, 8, 5);
     stream(net, 1, 7, 8, 2);

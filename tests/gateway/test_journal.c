@@ -89,7 +89,8 @@ static unsigned newest_of(const frl_journal *journal, unsigned least_count)
     return newest;
 }
 
-/* Appends from `first` on, and returns the last line that was acknowledged before the power went. */
+/* Appends from `first` on, and returns the last line that was acknowledged before the power went.
+ */
 static unsigned append_until_cut(frl_journal *journal, unsigned first, unsigned last)
 {
     volatile unsigned done = first - 1;

@@ -158,8 +158,9 @@ TEST(a_request_that_is_malformed_or_out_of_turn_changes_nothing_and_is_counted)
     uint64_t refused = 0;
     for (int kind = 0; kind <= FRL_REQUEST_END; kind++) {
         for (size_t size = 0; size < sizeof request; size++) {
-            const bool reads = size == 5 && (kind == FRL_REQUEST_JOURNAL ||
-                                             (kind >= FRL_REQUEST_STATUS && kind <= FRL_REQUEST_READ));
+            const bool reads =
+                size == 5 && (kind == FRL_REQUEST_JOURNAL ||
+                              (kind >= FRL_REQUEST_STATUS && kind <= FRL_REQUEST_READ));
             if (!reads &&
                 !(kind >= FRL_REQUEST_NEW_KEY && kind <= FRL_REQUEST_REBOOT && size == 1)) {
                 request[0] = (uint8_t)kind;

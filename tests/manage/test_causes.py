@@ -114,7 +114,9 @@ def test_cells_that_talk_but_are_not_peers(start):
     with start(make_gateways(STAR)) as plant:
         words = f"{ONE.hex(':')} behind cell1 sends to {TWO.hex(':')} behind cell2"
         sending = [("cell1", cyclic(TWO, ONE)), ("cell2", cyclic(ONE, TWO))]
-        plant.hear("hub", words, "not peers", "`ferrule add DIR cell1 --peer cell2`", sending=sending)
+        plant.hear(
+            "hub", words, "not peers", "`ferrule add DIR cell1 --peer cell2`", sending=sending
+        )
 
 
 def test_a_slow_plant_link_on_a_board_and_the_count_of_protected_links(capsys):

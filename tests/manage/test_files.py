@@ -192,7 +192,9 @@ def engine_status(**changes):
     peer = {"name": "b", "state": "secured", "last_error": None}
     ports = {role: {"link": True} for role in ("plant", "network")}
     links = {role: {"half_duplex": False} for role in ports}
-    return {**ports, "links": links, "plant_held": None, "peers": [peer | changes]}
+    return {**ports, "links": links, "plant_held": None, "peers": [peer | changes]} | {
+        key: [] for key in ("findings", "recent_drops", "stations")
+    }
 
 
 def test_a_dead_link_is_explained_in_words():

@@ -74,7 +74,9 @@ def test_a_blocked_factory_reset_reaches_syslog_with_its_sender_and_the_servers_
             assert desk.status()["clock"] == "administrator"
             head = Ether(src=DESK_MAC, dst=request.src) / IP(src=DESK_IP, dst=request[IP].src)
             answer = b"\x24\x02" + bytes(22) + echo + then + then
-            desk.board.send(Port.NETWORK, bytes(head / UDP(sport=123, dport=request.sport) / answer))
+            desk.board.send(
+                Port.NETWORK, bytes(head / UDP(sport=123, dport=request.sport) / answer)
+            )
             wait(rig, desk, 20 * MS)
         rig.gateways[1].send(Port.PLANT, frame(station(2), station(1), head=RESET))
         wait(rig, desk, SECOND)
@@ -142,7 +144,10 @@ def test_a_healthy_line_that_is_rekeyed_rotated_and_reconfigured_raises_no_warni
 
         lab.tap(OPEN).send(frame(b"\xff" * 6, station(0xBAD), head=CYCLIC))
         said = lab.ferrule("status", desk)
-        assert f"plc: WARNING: frames in clear are being refused from {station(0xBAD).hex(':')}" in said
+        assert (
+            f"plc: WARNING: frames in clear are being refused from {station(0xBAD).hex(':')}"
+            in said
+        )
 
 
 def test_each_command_that_edits_a_site_is_in_its_history(ferrule, tmp_path):

@@ -24,6 +24,10 @@ def to_flash(suites: Collection[str]) -> Firmware:
     return built if built.has(suites) or paths.checkout() else Firmware(paths.catalogue_image())
 
 
+def loader() -> Firmware:
+    return Firmware(paths.firmware_image().with_name("loader.elf"))
+
+
 def _link(suite: str, beside: Path) -> Path | None:
     """Links an image for the suite. Returns None if the source or the compiler is missing."""
     top = paths.checkout()

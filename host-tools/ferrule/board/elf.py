@@ -44,6 +44,15 @@ class Firmware:
         except (OSError, ELFError) as error:
             raise Failure(f"{path}: cannot read the firmware ({error}); run `make`") from None
 
+    @cached_property
+    def code(self) -> bytes:
+        """What flash holds, in one piece, since a word with its ECC can be programmed only once."""
+        pieces = sorted((s.load_address, s.data) for s in self.sections if s.load_address)
+        contents = b""
+        for address, data in pieces:
+            contents = contents.ljust(address - pieces[0][0], b"\0") + data
+        return contents
+
     def symbol(self, name: str) -> Symbol:
         for symbol in self.symbols:
             if symbol.name == name:

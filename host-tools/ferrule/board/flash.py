@@ -1,4 +1,4 @@
-"""`ferrule flash`: writes the firmware through a debug probe, and leaves the slots as they are."""
+"""`ferrule flash`: writes loader and firmware through a debug probe, and leaves the slots as they are."""
 
 import re
 import shutil
@@ -9,14 +9,18 @@ from enum import Enum
 from pathlib import Path
 
 from ferrule.board import hex_file
+from ferrule.board.commissioning import Owner
 from ferrule.board.elf import Firmware
 from ferrule.errors import BadInput, Failure
 
-PROTECTING = """\
-Read-out protection, level 1: a debug probe can then no longer read the flash, so the key and the
-preshared keys stay in the board. Nor can it write the flash. To update the firmware you must give
---unprotect, which erases everything, and enroll the board again. It does not stop somebody who
-opens the chip."""
+PROTECTED = """\
+It now has read-out protection, level 1: a debug probe can no longer read or write its flash, so its
+keys stay in it. New firmware goes in with `ferrule update`, or with --unprotect, which erases
+everything. Unplug the board and plug it in again: it does not start until then."""
+
+OWNERLESS = """\
+Without DIR/NAME.toml the board gets no update key. A blank board gets one from `ferrule enroll`. One
+that has a configuration never does, and once it is protected, only erasing it brings new firmware."""
 
 UNPROTECTING = """\
 Removing read-out protection erases the whole flash, the key and the configuration included. The
@@ -46,7 +50,10 @@ def choose(wanted: str | None, *, option_bytes: bool) -> tuple[Tool, str]:
         raise BadInput(f"--tool {wanted}: use {' or '.join(names)}")
     tools = [Tool(wanted.lower())] if wanted else list(Tool)
     if option_bytes and Tool.OPENOCD not in tools:
-        raise BadInput("pyOCD cannot change read-out protection on this chip; use --tool openocd")
+        raise BadInput(
+            "pyOCD cannot change read-out protection on this chip; use --tool openocd, or "
+            "--no-protect for a bench"
+        )
     tools = [Tool.OPENOCD] if option_bytes else tools
     for tool in tools:
         beside_us = shutil.which(tool.value, path=Path(sys.executable).parent)
@@ -74,14 +81,17 @@ def steps(tool: Tool, probe: str | None, *, protect: bool, unprotect: bool) -> l
         options += ["--connect", "under-reset"]
         return [["load", *options, "--no-wait", *(["--uid", probe] if probe else []), _FILE]]
     unlock = _openocd(probe, "init", "reset halt", "stm32h7x unlock 0", "shutdown")
-    ending = ["stm32h7x lock 0"] if protect else []
-    write = _openocd(probe, f"program {_FILE} verify", *ending, "reset run", "shutdown")
-    return [unlock, write] if unprotect else [write]
+    release = _openocd(probe, "init", "reset halt", "flash protect 0 0 0 off", "shutdown")
+    # The loader's sector first, since a locked chip lets a probe do little. `lock` is level 1.
+    # After it the processor stalls until the power is removed, so it is not reset.
+    ending = ["flash protect 0 0 0 on", "stm32h7x lock 0"] if protect else ["reset run"]
+    write = _openocd(probe, f"program {_FILE} verify", *ending, "shutdown")
+    return [unlock, release, write] if unprotect else [write]
 
 
-def write(firmware: Firmware, program: str, runs: list[list[str]]) -> None:
+def write(firmware: Firmware, owner: Owner | None, program: str, runs: list[list[str]]) -> None:
     with tempfile.TemporaryDirectory(prefix="ferrule-flash-") as folder:
-        Path(folder, _FILE).write_bytes(hex_file.firmware_alone(firmware))
+        Path(folder, _FILE).write_bytes(hex_file.firmware_alone(firmware, owner))
         for arguments in runs:
             try:
                 result = subprocess.run(

@@ -1,4 +1,4 @@
-"""`ferrule image`: the firmware and one gateway's key and configuration, in Intel HEX."""
+"""`ferrule image`: the loader, the firmware and one gateway's key and configuration, in Intel HEX."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,8 @@ from enum import IntEnum
 from pathlib import Path
 
 from ferrule import files
-from ferrule.board import flash_map
+from ferrule.board import commissioning, flash_map
+from ferrule.board.commissioning import Owner
 from ferrule.board.elf import Firmware
 from ferrule.config import binary
 from ferrule.config.model import Gateway
@@ -22,7 +23,7 @@ class _Kind(IntEnum):
     ENTRY = 5
 
 
-def write(gateway: Gateway, firmware: Firmware, path: Path) -> None:
+def write(gateway: Gateway, firmware: Firmware, owner: Owner, path: Path) -> None:
     _refuse_other_file(path)
     config = binary.compile_config(gateway.config)
     # A programmer erases only the sectors that the file touches. With a copy in each, no slot of
@@ -31,13 +32,13 @@ def write(gateway: Gateway, firmware: Firmware, path: Path) -> None:
         address: binary.pack_slot(gateway.key, config, sequence)
         for sequence, address in enumerate(flash_map.SLOT_ADDRESSES, 1)
     }
-    lines = _intel_hex(_flash_contents(firmware) | slots, firmware.entry)
+    lines = _intel_hex(commissioning.contents(firmware, owner) | slots)
     files.replace(path, "".join(lines).encode(), secret=True)
 
 
-def firmware_alone(firmware: Firmware) -> bytes:
+def firmware_alone(firmware: Firmware, owner: Owner | None) -> bytes:
     """This file touches no sector of bank 2, so programming it leaves the slots as they are."""
-    return "".join(_intel_hex(_flash_contents(firmware), firmware.entry)).encode()
+    return "".join(_intel_hex(commissioning.contents(firmware, owner))).encode()
 
 
 def _refuse_other_file(path: Path) -> None:
@@ -54,16 +55,7 @@ def _refuse_other_file(path: Path) -> None:
     raise BadInput(f"{path} exists and is not an Intel HEX file; choose another name")
 
 
-def _flash_contents(firmware: Firmware) -> dict[int, bytes]:
-    """One piece without holes, since a flash word with its ECC can be programmed only once."""
-    pieces = sorted((s.load_address, s.data) for s in firmware.sections if s.load_address)
-    start, contents = pieces[0][0], b""
-    for address, data in pieces:
-        contents = contents.ljust(address - start, b"\xff") + data
-    return {start: contents + b"\xff" * (-len(contents) % _LINE_BYTES)}
-
-
-def _intel_hex(pieces: dict[int, bytes], entry: int) -> Iterator[str]:
+def _intel_hex(pieces: dict[int, bytes]) -> Iterator[str]:
     """Each piece starts at a multiple of the line's size, so no line crosses 64 KB."""
     upper = None
     for start, data in pieces.items():
@@ -72,8 +64,10 @@ def _intel_hex(pieces: dict[int, bytes], entry: int) -> Iterator[str]:
             if high != upper:
                 upper = high
                 yield _line(_Kind.UPPER_ADDRESS, 0, high.to_bytes(2, "big"))
-            yield _line(_Kind.DATA, low, data[offset : offset + _LINE_BYTES])
-    yield _line(_Kind.ENTRY, 0, entry.to_bytes(4, "big"))
+            yield _line(
+                _Kind.DATA, low, data[offset : offset + _LINE_BYTES].ljust(_LINE_BYTES, b"\xff")
+            )
+    yield _line(_Kind.ENTRY, 0, pieces[flash_map.LOADER.start][7:3:-1])  # the reset vector
     yield _line(_Kind.END, 0, b"")
 
 

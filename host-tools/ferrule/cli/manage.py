@@ -26,7 +26,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 TIMEOUT = 3.0  # with the program's start, under 5 s
 
 
-def _access(key: Path | None, host: str | None, timeout: float) -> "Access":
+def access(key: Path | None, host: str | None, timeout: float) -> "Access":
     from ferrule.config import values
     from ferrule.errors import BadInput
     from ferrule.manage.target import Access
@@ -49,7 +49,7 @@ def status(
     """Show the links, peers and counters of running gateways."""
     from ferrule.manage import survey
 
-    if not survey.show(path, _access(key, host, timeout), as_json=as_json, watch=watch):
+    if not survey.show(path, access(key, host, timeout), as_json=as_json, watch=watch):
         raise typer.Exit(1)
 
 
@@ -64,7 +64,7 @@ def apply(
     """Show how running gateways differ from their files, and change them."""
     from ferrule.manage.apply import run
 
-    run(path, _access(key, host, timeout), yes=yes)
+    run(path, access(key, host, timeout), yes=yes)
 
 
 @app.command()
@@ -84,7 +84,7 @@ def convert(
     """Take a gateway's links out of monitor mode, unless that would drop frames."""
     from ferrule.manage.convert import run
 
-    run(directory, name, _access(key, None, timeout), watch, force=force, yes=yes)
+    run(directory, name, access(key, None, timeout), watch, force=force, yes=yes)
 
 
 @app.command()
@@ -109,8 +109,8 @@ def pin(
     """Pin stations to a gateway, or swap a replaced device's address, and apply that."""
     from ferrule.manage.pin import run
 
-    access = _access(key, None, timeout)
-    run(directory, name, addresses or [], replace or [], access, move=move, yes=yes)
+    way = access(key, None, timeout)
+    run(directory, name, addresses or [], replace or [], way, move=move, yes=yes)
 
 
 @app.command()
@@ -130,7 +130,7 @@ def log(
     if as_json and as_csv:
         raise BadInput("give --json or --csv, not both")
     form = "json" if as_json else "csv" if as_csv else "text"
-    if not show(path, _access(key, host, timeout), form, follow=follow):
+    if not show(path, access(key, host, timeout), form, follow=follow):
         raise typer.Exit(1)
 
 
@@ -146,7 +146,7 @@ def dashboard(
     """Serve a live page of a whole site. It changes nothing."""
     from ferrule.dashboard.server import run
 
-    run(directory, listen, _access(key, None, timeout))
+    run(directory, listen, access(key, None, timeout))
 
 
 @app.command()
@@ -163,7 +163,7 @@ def metrics(
     from ferrule.manage.metrics import run
     from ferrule.manage.survey import Survey
 
-    with Survey(path, _access(key, host, timeout)) as survey:
+    with Survey(path, access(key, host, timeout)) as survey:
         run(survey, listen)
 
 
@@ -178,11 +178,11 @@ def rekey(
     """Have gateways agree on new traffic keys now."""
     from ferrule.manage import actions, target
 
-    access = _access(key, host, timeout)
+    way = access(key, host, timeout)
     if path.is_dir():
-        actions.rekey_all(path, peer, access)
+        actions.rekey_all(path, peer, way)
     else:
-        with target.connect(path, access) as channel:
+        with target.connect(path, way) as channel:
             actions.show_rekeyed(actions.rekey(channel, peer))
 
 
@@ -202,7 +202,7 @@ def open_rule(
     from ferrule.manage import actions, target
 
     seconds = actions.seconds_to_open(duration)
-    with target.connect(file, _access(key, host, timeout)) as channel:
+    with target.connect(file, access(key, host, timeout)) as channel:
         actions.open_rule(channel, rule, seconds)
         state = f"open for {duration.strip()}" if seconds else "closed"
         terminal.say(f"{channel.name}: the rule {rule} is {state}")
@@ -216,7 +216,7 @@ def reboot(
     from ferrule import terminal
     from ferrule.manage import actions, target
 
-    with target.connect(file, _access(key, host, timeout)) as channel:
+    with target.connect(file, access(key, host, timeout)) as channel:
         actions.reboot(channel)
         terminal.say(f"{channel.name}: restarted")
 
@@ -231,4 +231,4 @@ def rotate(
     """Replace a gateway's or an administrator's key, while the line runs."""
     from ferrule.manage.rotate import run
 
-    run(directory, name, _access(key, None, timeout))
+    run(directory, name, access(key, None, timeout))

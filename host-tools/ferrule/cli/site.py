@@ -112,10 +112,11 @@ def image(
     from ferrule import terminal
     from ferrule.board.hex_file import write
     from ferrule.config import toml_reader
-    from ferrule.site import display
+    from ferrule.site import display, update_keys
     from ferrule.site.check import require_board
 
     gateway = toml_reader.load(file)
-    write(gateway, require_board(file, gateway.config), output)
+    firmware = require_board(file, gateway.config)
+    write(gateway, firmware, update_keys.owner(file.parent), output)
     display.cautions_of(file, gateway.config)
     terminal.say(f"Wrote {output}. It holds the private key of {gateway.config.name}.")

@@ -28,6 +28,8 @@ class StandIns:
             keys.format_public(real): keys.format_public(keys.public_bytes(key))
             for real, key in self._keys.items()
         }
+        for path in self._originals[0].file.parent.glob("update*.pub"):
+            self._keep(path.name, files.read_bytes(path))
         for member in self._originals:
             toml_reader.read(member.file)  # so that a mistake is named in the real file
             text = files.read_text(member.file)

@@ -27,9 +27,16 @@ class Request(IntEnum):
     CONFIRM = 10
     OPEN = 11
     JOURNAL = 12
+    FIRMWARE = 13
+    BEGIN_IMAGE = 14
+    WRITE_IMAGE = 15
+    CHECK_IMAGE = 16
+    ACTIVATE = 17
+    CONFIRM_IMAGE = 18
+    OWNER = 19
 
 
-REPEATABLE = {Request.STATUS, Request.LOG, Request.READ, Request.NEW_KEY, Request.JOURNAL}
+REPEATABLE = {r for r in Request if r < Request.REKEY or r >= Request.JOURNAL} - {Request.ACTIVATE}
 """Doing one of these twice does no harm."""
 
 

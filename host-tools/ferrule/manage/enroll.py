@@ -6,13 +6,15 @@ from pathlib import Path
 from ferrule.config import binary, keys, toml_reader, values
 from ferrule.config.toml_table import Table
 from ferrule.errors import BadInput, Failure, FerruleError
-from ferrule.manage import trial
+from ferrule.manage import trial, update
 from ferrule.manage.channel import NoAnswer, Refused, Request
 from ferrule.manage.serial_port import SerialPort
+from ferrule.site import update_keys
 from ferrule.site.edit import Change, Site, editing
 
 _NO_CONFIGURATION = bytes(16)
 _BOOT_SECONDS = 15
+_OWNER, _SPARE = 1, 2
 
 
 def run(file: Path, device: str, timeout: float) -> Change:
@@ -33,6 +35,7 @@ def _enroll(site: Site, name: str, file: Path, device: str, timeout: float) -> C
                 f"{error}; to erase it, hold its blue button while it starts, until it prints "
                 "`erased`"
             ) from None
+        _tell_owner(port, site)
         site.renew_preshared_keys(name)  # the box that it replaces has the old ones
         site.set_public_key(name, public_key)
         site.documents[name].replace("key_file", "public_key", keys.format_public(public_key))
@@ -43,6 +46,21 @@ def _enroll(site: Site, name: str, file: Path, device: str, timeout: float) -> C
         0, f"{name} has made its key, and runs {file}, which now has the public key"
     )
     return change
+
+
+def _tell_owner(port: SerialPort, site: Site) -> None:
+    """The spare goes first, since the board takes no key after the owner's."""
+    try:
+        has_owner = update.ask_state(port).has_owner
+        owner = update_keys.owner(site.directory)
+        if owner.spare and not has_owner:
+            port.ask(Request.OWNER, bytes([_SPARE]) + owner.spare)
+        port.ask(Request.OWNER, bytes([_OWNER]) + owner.key)
+    except Refused:
+        site.change.notes.append(
+            "it has no loader, or another update key than this site's: it takes this site's "
+            "updates after `ferrule flash` with its file"
+        )
 
 
 def _require_management(site: Site, name: str) -> None:

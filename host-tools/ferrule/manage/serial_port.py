@@ -1,4 +1,4 @@
-"""A board's serial port, which takes requests only until the board has been claimed."""
+"""A board's serial port, which takes requests to claim a blank board, and signed firmware."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _REPLY = re.compile(r"<((?:[0-9a-f]{2})+)([0-9a-f]{8})")
 
 
 class SerialPort(Channel):
-    request_max = 5 + 64
+    request_max = 21 + 64
 
     def __init__(self, device: str, timeout: float) -> None:
         super().__init__(f"the board on {device}")

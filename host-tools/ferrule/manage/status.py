@@ -105,7 +105,7 @@ def complete(engine: Status, folder: Path = Path("DIR"), **local: Any) -> Status
     return status | {"warnings": warnings(status), "problems": problems(status, folder)}
 
 
-def problems(status: Status, folder: Path) -> list[str]:
+def problems(status: Status, folder: Path = Path("DIR")) -> list[str]:
     """Why frames are not getting through. What names a cause comes first."""
     site = f" {shlex.quote(str(folder))} "
     found = [finding["text"].replace(" DIR ", site, 1) for finding in status["findings"]]
@@ -181,6 +181,10 @@ def warnings(status: Status) -> list[str]:
         notes.append(reload_warning(status["reload_error"]))
     if status["trial"] is not None:
         notes.append(f"a change is on trial, and rolls back in {status['trial']:.0f} s")
+    if status.get("firmware_on_trial"):
+        notes.append(
+            "new firmware is on trial, and is reverted unless `ferrule update` confirms it"
+        )
     if status["barred"]:
         notes.append(
             "a change was rolled back, but the keys that it removed stay removed; "

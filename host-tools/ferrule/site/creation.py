@@ -12,6 +12,7 @@ from ferrule.config.management import ADMIN_KEYS, READ_ONLY_KEYS
 from ferrule.config.model import Admin, Config
 from ferrule.config.toml_reader import VERSION
 from ferrule.errors import BadInput
+from ferrule.site import update_keys
 from ferrule.site.toml_edit import Value, assignment
 from ferrule.site.transaction import Transaction, locked
 
@@ -110,6 +111,8 @@ def write(
     admin_keys = {ADMIN: keys.generate(), RECOVERY: keys.generate()}
     if RECOVERY in map(str.casefold, private):
         raise BadInput(f"the name {RECOVERY!r} is taken by the spare key; choose another")
+    for name in set(update_keys.NAMES) & set(map(str.casefold, private)):
+        raise BadInput(f"the name {name!r} is taken by a key that signs firmware; choose another")
     admins = [Admin(name, keys.public_bytes(key)) for name, key in admin_keys.items()]
     contents = {folder / name: data for name, data in others.items()}
     for draft in drafts:
@@ -119,6 +122,8 @@ def write(
         text += "".join(tables[peer] + lines for peer, lines in draft.peers.items()) + draft.rules
         contents[folder / f"{draft.name}.toml"] = text.encode()
         contents[folder / f"{draft.name}.key"] = keys.to_pem(private[draft.name])
+    for name in (update_keys.KEY, update_keys.SPARE):
+        contents |= update_keys.new_pair(folder / name)
     contents |= {folder / f"{name}.key": keys.to_pem(key) for name, key in admin_keys.items()}
     _write_all(folder, contents, command)
     return list(contents)

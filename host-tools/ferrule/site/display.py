@@ -12,6 +12,7 @@ from ferrule.config.rules import Rule, conditions, word
 from ferrule.config.settings import SETTINGS
 from ferrule.config.suites import Suite
 from ferrule.errors import BadInput
+from ferrule.site import update_keys
 from ferrule.site.edit import Change
 
 
@@ -19,6 +20,7 @@ def created(paths: Sequence[Path]) -> None:
     for path in paths:
         terminal.say(str(path))
     terminal.say(f"Move {paths[-1]} to a safe place: it gets you in if admin.key is lost.")
+    terminal.say(f"Also {update_keys.advice(paths[-1].parent)}.")
     folder = shlex.quote(str(paths[0].parent))
     terminal.say(f"Keep the .key files secret. Next: ferrule check {folder}")
 

@@ -89,7 +89,9 @@ def summarise(
     others = [row(flow, reason) for flow, reason in routes.not_judged.items()]
     outcome = not dropped, False, sent, sent - lost, lost
     versions = provenance.versions(target)
-    return Report(_FORMAT, *names, target, board, *outcome, dropped, others, warnings, versions)
+    site, capture, digest = names
+    heading = _FORMAT, site, capture, digest, target, board
+    return Report(*heading, *outcome, dropped, others, warnings, versions)
 
 
 def _cause(route: Route, outcome: Outcome) -> str:

@@ -5,7 +5,9 @@ import zlib
 from collections.abc import Callable
 from typing import Literal, Protocol
 
-from ferrule.board.flash_map import SLOT_ADDRESSES, SLOT_SIZE
+from ferrule.board import commissioning
+from ferrule.board.elf import Firmware
+from ferrule.board.flash_map import IMAGE, LOADER, SLOT_ADDRESSES, SLOT_SIZE
 from ferrule.board.kinds import Board
 from ferrule.errors import BadInput
 from ferrule.testbed.emulator.image import Image, load_image
@@ -178,7 +180,7 @@ class EmulatedBoard:
     def _power_on(self) -> None:
         spec = self._spec
         slots = zip(SLOT_ADDRESSES, spec.slots, strict=False)
-        for address, data in (*self._image.flash.items(), *slots):
+        for address, data in (*self._bank_1().items(), *slots):
             self.load(address, data)
         if spec.kind is Board.PARALLEL:
             self._command("parallel-bus")
@@ -196,6 +198,13 @@ class EmulatedBoard:
         if _KEY_FUNCTION in self._image.functions:
             self._command("watch", self.address_of(_KEY_FUNCTION), KEY_RECORD.size)
         self._command("reset", "PowerOn")
+
+    def _bank_1(self) -> dict[int, bytes]:
+        spec, flash = self._spec, self._image.flash
+        if spec.loader and spec.firmware:
+            return commissioning.contents(Firmware(spec.firmware), spec.owner)
+        # The processor takes its stack and its first instruction from the start of the flash.
+        return flash | {LOADER.start: flash.get(IMAGE.start, b"")[:8]}
 
     def _record(self, report: Report) -> None:
         match report.kind:

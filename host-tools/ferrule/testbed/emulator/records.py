@@ -7,6 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Literal
 
+from ferrule.board.commissioning import Owner
 from ferrule.board.kinds import REFERENCE, Board
 from ferrule.errors import Failure
 from ferrule.wire.key_log import TrafficKey
@@ -33,6 +34,10 @@ class BoardSpec:
     slots: Sequence[bytes] = ()
     """The contents of none, the first or both of the configuration slots."""
     kind: Board = REFERENCE
+    loader: bool = False
+    """Whether it starts through the loader, as a board does. Otherwise the code is entered at once."""
+    owner: Owner | None = None
+    """Of its updates, if it has the loader."""
     revision: Literal["V", "Y"] = "V"
     """Of the STM32. The older Y has no NPBLB in its CRYP unit."""
     plant_chip: bool = True

@@ -22,6 +22,7 @@ from ferrule.board.elf import Firmware
 from ferrule.config import toml_reader
 from ferrule.errors import Failure, FerruleError
 from ferrule.manage import status_socket
+from ferrule.site import update_keys
 from ferrule.testbed import MS, SECOND, BoardSpec, Emulator, Port, links, slot_of, wire_time_ns
 from ferrule.testbed.live_board.console import Console
 from ferrule.testbed.live_board.pacing import Pacer, Step
@@ -155,7 +156,8 @@ def _log(line: str) -> None:
 def _serve(file: Path, *, blank: bool) -> None:
     image = builds.to_try(toml_reader.read(file).config.suites).path
     slot = b"" if blank or not toml_reader.read(file).key else _read_slot(file, image)
-    board = BoardSpec("the board", image, [slot])
+    owner = update_keys.known(file.parent) if slot else None
+    board = BoardSpec("the board", image, [slot], loader=True, owner=owner)
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(status_socket.listen(file))
         # With a fixed seed, every run would use the same traffic keys and packet numbers.

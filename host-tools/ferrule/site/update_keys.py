@@ -1,0 +1,106 @@
+"""The keys that sign a site's firmware: one in use, and a spare that can replace it.
+
+Boards are commissioned from the public files, so both private ones may be kept elsewhere.
+"""
+
+import os
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from ferrule import files, terminal
+from ferrule.board.commissioning import Owner
+from ferrule.config import keys
+from ferrule.errors import BadInput
+from ferrule.site.transaction import Transaction, locked
+
+KEY, SPARE = "update.key", "update-spare.key"
+NAMES = ("update", "update-spare")  # which no new gateway or administrator can have
+
+
+def _public_file(key_file: Path) -> Path:
+    return key_file.with_suffix(".pub")
+
+
+def new_pair(key_file: Path) -> dict[Path, bytes]:
+    key = keys.generate()
+    return {_public_file(key_file): _public_pem(key), key_file: keys.to_pem(key)}
+
+
+def _public_pem(key: keys.PrivateKey) -> bytes:
+    form = serialization.PublicFormat.SubjectPublicKeyInfo
+    return key.public_key().public_bytes(serialization.Encoding.PEM, form)
+
+
+def _commit(change: Transaction, contents: dict[Path, bytes]) -> None:
+    for path, data in contents.items():
+        change.create(path, data, secret=path.suffix == ".key")
+    change.commit()
+
+
+def _public_key(key_file: Path) -> bytes | None:
+    path = _public_file(key_file)
+    if not os.path.lexists(path):
+        return None
+    try:
+        key = serialization.load_pem_public_key(files.read_text(path).encode())
+        if not isinstance(key, ec.EllipticCurvePublicKey) or key.curve.name != "secp256r1":
+            raise ValueError
+    except ValueError:
+        raise BadInput(f"{path}: is not a public P-256 key in PEM") from None
+    form = serialization.PublicFormat.UncompressedPoint
+    return key.public_bytes(serialization.Encoding.X962, form)
+
+
+def known(folder: Path) -> Owner | None:
+    key = _public_key(folder / KEY)
+    return Owner(key, _public_key(folder / SPARE)) if key else None
+
+
+def owner(folder: Path) -> Owner:
+    """A site from before there were updates gets its keys now."""
+    with locked(folder):
+        _refuse_namesake(folder)
+        if found := known(folder):
+            return found
+        has_spare = _public_key(folder / SPARE)
+        missing = new_pair(folder / KEY) | ({} if has_spare else new_pair(folder / SPARE))
+        _commit(Transaction(folder, "update"), missing)
+        terminal.warn([f"made {folder / KEY}, which signs firmware; {advice(folder)}"])
+        return owner(folder)
+
+
+def _refuse_namesake(folder: Path) -> None:
+    """An older site may have a gateway or an administrator of that name, whose key must not sign."""
+    for key_file in (folder / KEY, folder / SPARE):
+        if os.path.lexists(key_file) and not os.path.lexists(_public_file(key_file)):
+            raise BadInput(
+                f"{key_file}: has no {_public_file(key_file).name} beside it. If it is a gateway's "
+                "or an administrator's key, rename it; otherwise put that file back"
+            )
+
+
+def advice(folder: Path) -> str:
+    return f"move {folder / SPARE} to a safe place: it replaces {KEY} if that is lost or stolen"
+
+
+def signing_key(folder: Path, name: str = KEY) -> keys.PrivateKey:
+    path = folder / name
+    if not os.path.lexists(path):
+        raise BadInput(f"{path} is not there; put it back, or sign with imgtool where it is kept")
+    key = keys.load(path)
+    if keys.public_bytes(key) != _public_key(path):
+        raise BadInput(f"{path} does not belong to {_public_file(path)}, which the boards trust")
+    return key
+
+
+def replace(folder: Path) -> None:
+    """The spare becomes the key in use, and there is a new spare."""
+    with locked(folder):
+        spare = signing_key(folder, SPARE)
+        promoted = {
+            folder / KEY: keys.to_pem(spare),
+            _public_file(folder / KEY): _public_pem(spare),
+        }
+        _commit(Transaction(folder, "update"), promoted | new_pair(folder / SPARE))
