@@ -87,6 +87,17 @@ bool frl_task_stack(frl_task task, frl_stack_use *use)
     return true;
 }
 
+/* A frame may be waiting behind the tick, and asking the kernel takes five times as long. */
+static size_t running_task(void)
+{
+    const TaskHandle_t running = xTaskGetCurrentTaskHandle();
+    size_t task = FRL_TASK_COUNT - 1;
+    while (task > 0 && tasks[task].handle != running) {
+        task--;
+    }
+    return task;
+}
+
 /* Feeds the watchdog unless a task hangs. A tick counts as silence of the running task and of
  * those above it, since any of them could have reported progress. */
 void vApplicationTickHook(void)
@@ -94,7 +105,7 @@ void vApplicationTickHook(void)
     static uint32_t ticks;
     static bool hung;
     static bool closely;
-    for (size_t task = uxTaskPriorityGetFromISR(NULL); task < FRL_TASK_COUNT && !hung; task++) {
+    for (size_t task = running_task(); task < FRL_TASK_COUNT && !hung; task++) {
         const bool strict = closely && task == FRL_TASK_FORWARDING;
         if (tasks[task].handle != NULL &&
             ++tasks[task].silent_ms > (strict ? CLOSE_HUNG_AFTER_MS : HUNG_AFTER_MS)) {

@@ -25,7 +25,6 @@
 #define INCLUDE_vTaskDelay 1
 #define INCLUDE_xTaskAbortDelay 1
 #define INCLUDE_vTaskSuspend 1
-#define INCLUDE_uxTaskPriorityGet 1
 #define INCLUDE_uxTaskGetStackHighWaterMark 1
 #define INCLUDE_xTaskGetIdleTaskHandle 1
 

@@ -127,6 +127,12 @@ void frl_plant_link_start(frl_gateway *gateway)
 void frl_gateway_set_links(frl_gateway *gateway, bool plant_up, bool network_up, frl_time now)
 {
     frl_plant_link *plant = &gateway->plant_link;
+    if (plant->network_down && network_up) { /* what was sent meanwhile has reached nobody */
+        for (size_t i = 0; i < gateway->peer_count; i++) {
+            frl_handshake_repeat_now(&gateway->peers[i].handshake, now);
+        }
+        frl_engine_wake_by(gateway, now);
+    }
     if (plant->up != plant_up || plant->down == plant_up || plant->network_down == network_up) {
         plant->up = plant_up;
         plant->down = !plant_up;

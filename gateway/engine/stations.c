@@ -21,7 +21,7 @@ void frl_station_address(const frl_station *station, uint8_t address[FRL_ADDRESS
 }
 
 /* The link that leads to the key's entry, or that ends its bucket if it has none. */
-static uint16_t *link_to(const frl_stations *stations, uint64_t key)
+static inline uint16_t *link_to(const frl_stations *stations, uint64_t key)
 {
     uint32_t hash = (uint32_t)(key ^ key >> 24) * 0x9E3779B1U;
     uint16_t *link = &stations->buckets[(uint64_t)hash * stations->capacity >> 32];

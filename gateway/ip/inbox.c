@@ -84,10 +84,23 @@ static bool wants_packet(frl_reader packet, bool to_our_address)
            (is_time || port == FRL_MANAGEMENT_PORT || (port == LWIP_IANA_PORT_SNMP && ours.snmp));
 }
 
+/* Out of line, so that a secured frame does not pay for the registers that this needs. */
+__attribute__((noinline)) static bool wants_ip(const uint8_t *frame, bool is_arp,
+                                               const uint8_t *packet, size_t size)
+{
+    frl_reader destination = frl_read(frame, FRL_ADDRESS_SIZE);
+    frl_reader reader = frl_read(packet, size);
+    const bool to_our_address = take_our_address(&destination);
+    if (!to_our_address && memcmp(frame, "\xFF\xFF\xFF\xFF\xFF\xFF", FRL_ADDRESS_SIZE) != 0) {
+        return false;
+    }
+    return is_arp ? frl_take(&reader, ARP_TARGET_OFFSET) && take_our_ipv4(&reader)
+                  : wants_packet(reader, to_our_address);
+}
+
 bool frl_inbox_wants(const uint8_t *frame, size_t size)
 {
     frl_reader reader = frl_read(frame, size);
-    frl_reader destination = reader;
     (void)frl_take(&reader, FRL_ADDRESSES_SIZE);
     uint32_t type = frl_take_uint(&reader, 2);
     uint32_t vlan = 0;
@@ -96,16 +109,9 @@ bool frl_inbox_wants(const uint8_t *frame, size_t size)
         vlan = control_and_type >> 16 & 0x0FFF;
         type = control_and_type & 0xFFFF;
     }
-    if ((type != ETHTYPE_ARP && type != ETHTYPE_IP) || reader.left > FRL_MTU_MAX ||
-        (vlan != 0 && vlan != ours.vlan)) {
-        return false;
-    }
-    const bool to_our_address = take_our_address(&destination);
-    if (!to_our_address && memcmp(frame, "\xFF\xFF\xFF\xFF\xFF\xFF", FRL_ADDRESS_SIZE) != 0) {
-        return false;
-    }
-    return type == ETHTYPE_ARP ? frl_take(&reader, ARP_TARGET_OFFSET) && take_our_ipv4(&reader)
-                               : wants_packet(reader, to_our_address);
+    return (type == ETHTYPE_ARP || type == ETHTYPE_IP) && !reader.failed &&
+           reader.left <= FRL_MTU_MAX && (vlan == 0 || vlan == ours.vlan) &&
+           wants_ip(frame, type == ETHTYPE_ARP, reader.at, reader.left);
 }
 
 static size_t before_wrap(size_t position, size_t size)

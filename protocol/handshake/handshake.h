@@ -69,6 +69,12 @@ void frl_handshake_revoke(frl_handshake *handshake, const char *reason);
 /* Call after anything that changed the link or the handshake, and at the time that it returns. */
 frl_time frl_handshake_tick(frl_handshake *handshake, frl_time now, frl_writer *out);
 
+/* Makes the next tick send again whatever is being repeated. */
+static inline void frl_handshake_repeat_now(frl_handshake *h, frl_time now)
+{
+    h->repeat_at = frl_earlier(h->repeat_at, now);
+}
+
 FRL_MUST_CHECK frl_drop frl_handshake_receive(frl_handshake *handshake,
                                               const frl_gate_message *message,
                                               frl_handshake_limits *limits, frl_time now,

@@ -178,7 +178,7 @@ static bool run_acorn(job *work)
     return true;
 }
 
-/* The three that follow answer in the place of the ICV. */
+/* The four that follow answer in the place of the ICV. */
 
 static bool run_p256_key(job *work)
 {
@@ -188,6 +188,14 @@ static bool run_p256_key(job *work)
 static bool run_p256_ecdh(job *work)
 {
     return frl_p256_ecdh(work->key, work->message.in, work->icv);
+}
+
+/* The text is the public key and the signature. */
+static bool run_p256_verify(job *work)
+{
+    const uint8_t *text = work->message.in;
+    work->icv[0] = frl_p256_verify(text, work->key, &text[FRL_PUBLIC_KEY_SIZE]);
+    return true;
 }
 
 /* The sum, the difference and the product, each in the place of an operand. */
@@ -225,6 +233,7 @@ static const struct {
     {"acorn128", run_acorn, NULL},
     {"p256-key", run_p256_key, NULL},
     {"p256-ecdh", run_p256_ecdh, NULL},
+    {"p256-verify", run_p256_verify, NULL},
     {"p256-field", run_p256_field, NULL},
 };
 

@@ -2,19 +2,21 @@
 
 import re
 import stat
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
 from ferrule import paths
-from ferrule.board import builds, footprint
+from ferrule.board import builds, footprint, signed_image
 from ferrule.board.elf import Firmware
 from ferrule.config import binary
 from ferrule.errors import Failure
+from ferrule.site import update_keys
 from tests.support import version1
 from tests.support.command import run
 
-FLASH_START = 0x08000000
+FLASH_START, BANK_2 = 0x08000000, 0x08100000
 
 
 @pytest.fixture
@@ -33,12 +35,18 @@ def test_the_image_holds_the_firmware_and_both_slots(ferrule, elf, tmp_path):
     assert ferrule("image", version1.install(tmp_path), "-o", "plc.hex").status == 0
     assert stat.S_IMODE(Path("plc.hex").stat().st_mode) == 0o600
     binutil("objcopy", "-I", "ihex", "-O", "binary", "--gap-fill", "0xff", "plc.hex", "plc.bin")
-    binutil("objcopy", "-O", "binary", "--gap-fill", "0xff", elf, "firmware.bin")
-    expected = Path("firmware.bin").read_bytes()
+    binutil("objcopy", "-O", "binary", elf, "firmware.bin")
+    binutil("objcopy", "-O", "binary", elf.with_name("loader.elf"), "loader.bin")
+    flash = Path("plc.bin").read_bytes()
+    assert flash.startswith(Path("loader.bin").read_bytes())
+    assert flash[0x20400:].startswith(Path("firmware.bin").read_bytes())
+    assert signed_image.parse(flash[0x20000:]).version == metadata.version("ferrule")
+    assert all(key in flash[0xC0000:0xC0200] for key in update_keys.known(tmp_path))
+    expected = b""
     for sequence, address in enumerate((0x081C0000, 0x081E0000), 1):
-        expected = expected.ljust(address - FLASH_START, b"\xff")
+        expected = expected.ljust(address - BANK_2, b"\xff")
         expected += binary.pack_slot(version1.key(1), version1.binary_form(), sequence)
-    assert Path("plc.bin").read_bytes() == expected
+    assert flash[BANK_2 - FLASH_START :] == expected
 
 
 def test_an_image_replaces_an_image_and_nothing_else(ferrule, elf, tmp_path):

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from ferrule import paths
-from tests.support import command
+from ferrule.site import update_keys
+from tests.support import command, version1
 
 NO_SUCH_PROBE = "NOSUCHPROBE000"
 
@@ -36,7 +37,7 @@ def written(path):
 
 @pytest.mark.parametrize("tool", ["openocd", "pyocd"])
 def test_it_writes_the_firmware_and_nothing_near_the_slots(ferrule, tools, tool):
-    assert ferrule("flash", "--tool", tool).status == 0
+    assert ferrule("flash", "--tool", tool, "--no-protect").status == 0
     (call,) = tools()
     assert call.startswith(tool) and "mass" not in call and "lock 0" not in call
     assert tool == "openocd" or ("--erase sector" in call and "auto_unlock=false" in call)
@@ -44,16 +45,36 @@ def test_it_writes_the_firmware_and_nothing_near_the_slots(ferrule, tools, tool)
     memory = written(Path("ferrule.hex"))
     image = paths.firmware_image().with_suffix(".bin").read_bytes()
     assert min(memory) == 0x0800_0000 and max(memory) < 0x0810_0000
-    assert sum(memory[0x0800_0000 + i] != byte for i, byte in enumerate(image)) < 256  # its holes
+    assert sum(memory[0x0802_0400 + i] != byte for i, byte in enumerate(image)) < 512  # its holes
 
 
-def test_protection_is_explained_and_asked_about(ferrule, tools, monkeypatch):
+def test_by_default_it_protects_the_board_and_gives_it_the_owners_keys(ferrule, tools, tmp_path):
+    """The site is of the first release, which had no update key."""
+    outcome = ferrule("flash", version1.install(tmp_path))
+    assert outcome.status == 0 and "plug it in again" in outcome.out and "made" in outcome.err
+    (call,) = tools()
+    steps = ["program ferrule.hex verify", "flash protect 0 0 0 on", "stm32h7x lock 0", "shutdown"]
+    assert call.endswith(" -c ".join(steps)) and "unlock" not in call
+    memory = written(Path("ferrule.hex"))
+    state = bytes(memory[0x080C_0000 + i] for i in range(320))
+    assert all(key in state for key in update_keys.known(tmp_path)) and max(memory) < 0x0810_0000
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [([], "gets no update key"), (["--unprotect"], "erases the whole flash")]
+)
+def test_what_cannot_be_undone_is_explained_and_asked_about(
+    ferrule, tools, monkeypatch, options, words
+):
     monkeypatch.setattr("sys.stdin", io.StringIO("\n"))
-    outcome = ferrule("flash", "--protect")
-    assert outcome.status == 1 and "erases everything" in outcome.out and not Path("calls").exists()
+    outcome = ferrule("flash", *options)
+    assert outcome.status == 1 and words in outcome.out and not Path("calls").exists()
+
+
+def test_unprotecting_comes_first_and_protection_last(ferrule, tools):
     assert ferrule("flash", "--unprotect", "--protect", "--yes").status == 0
-    unlocking, writing = tools()
-    assert "stm32h7x unlock 0" in unlocking
+    unlocking, releasing, writing = tools()
+    assert "stm32h7x unlock 0" in unlocking and "flash protect 0 0 0 off" in releasing
     assert writing.index("program ferrule.hex verify") < writing.index("stm32h7x lock 0")
 
 
@@ -69,7 +90,7 @@ def test_bad_input_and_a_missing_tool(ferrule, tools):
 def test_openocd_takes_the_commands_and_finds_no_probe(tmp_path):
     if not shutil.which("openocd"):
         pytest.skip("openocd is not installed")
-    result = command.ferrule("flash", "--tool", "openocd", "--probe", NO_SUCH_PROBE, cwd=tmp_path)
+    result = command.ferrule("flash", "--yes", "--probe", NO_SUCH_PROBE, cwd=tmp_path)
     assert result.returncode == 1 and "open failed" in result.stderr
     assert "invalid command" not in result.stderr and "Can't find" not in result.stderr
     assert "error: openocd failed, as it says above: check the USB cable" in result.stderr

@@ -63,7 +63,7 @@ def test_an_ordinary_user_gets_a_report_and_keys_that_open_the_wire(tmp_path):
     assert (report["target"], report["suite"]) == ("linux", "aes128-gcm")
     assert report["footprint"]["flash"] > 0 and report["footprint"]["ram"] > 0
     page = (tmp_path / "report.html").read_text()
-    assert "Median, measured" in page and "emulated" not in page + result.stdout
+    assert "Cyclic delay, measured" in page and "emulated" not in page + result.stdout
 
     lines = [line.split() for line in (tmp_path / "keys.log").read_text().splitlines()]
     keys = {(bytes.fromhex(sci), int(an)): bytes.fromhex(key) for sci, an, _, key in lines}

@@ -36,6 +36,8 @@ def test_json_has_the_fields_that_scripts_rely_on(running):
         "sent": 3,
         "received": 1,
         "last_error": None,
+        "worst_gap": None,
+        "recent_gap": None,
     }
     assert list(report["drops"]) == DROPS
     assert sorted(report["stations"], key=lambda station: station["address"]) == [

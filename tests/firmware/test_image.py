@@ -8,10 +8,20 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from ferrule import paths
+from ferrule.board import builds, signed_image
 from ferrule.board.capacity import Capacity
 from ferrule.board.elf import Firmware
-from ferrule.board.flash_map import FLASH, IMAGE, SLOT_ADDRESSES, SLOT_SIZE
+from ferrule.board.flash_map import (
+    FLASH,
+    IMAGE,
+    LOADER,
+    RUNNING,
+    SLOT_ADDRESSES,
+    SLOT_SIZE,
+    STATE_ADDRESSES,
+)
 from ferrule.board.footprint import measure
+from ferrule.config import keys
 from ferrule.testbed import make_pair
 from ferrule.wire import tunnel
 from tests.support.boards import (
@@ -111,15 +121,28 @@ def test_the_cryp_unit_seals_with_a_192_bit_key_as_openssl_does(aes_image, suite
     assert sealed == header + AESGCM(key).encrypt(nonce, data, header)
 
 
-def test_the_copies_of_the_flash_map_agree_with_the_image():
-    at = {symbol.name: symbol.address for symbol in Firmware(paths.firmware_image()).symbols}
-    image = at["frl_image_flash"], at["frl_image_flash_size"]
-    first, size = at["frl_slots_flash"], at["frl_slot_size"]
-    assert (IMAGE.start, len(IMAGE), SLOT_SIZE) == (*image, size)
-    assert (first, at["frl_second_slot"]) == SLOT_ADDRESSES
-    assert range(IMAGE.start, first + 2 * size) == FLASH
+def test_the_copies_of_the_flash_map_agree():
+    script = (paths.root() / "firmware/boards/flash_map.ld").read_text()
+    rows = re.findall(r"(\w+) \(\w+\) +: ORIGIN = (\w+), LENGTH = (\d+)K", script)
+    at = {name: range(int(a, 0), int(a, 0) + int(size) * 1024) for name, a, size in rows}
+    assert (at["LOADER"], at["RUNNING"], at["IMAGE"]) == (LOADER, RUNNING, IMAGE)
+    assert tuple(at["STATES"][::SLOT_SIZE]) == STATE_ADDRESSES
+    assert tuple(at["SLOTS"][::SLOT_SIZE]) == SLOT_ADDRESSES == (0x081C_0000, 0x081E_0000)
+    assert range(LOADER.start, at["SLOTS"].stop) == FLASH
 
     description = (paths.board_models() / "board.repl").read_text()
     rows = re.findall(r"^flash\w+: .* <?(0x\w+)(?:, \+|\s+size: )(0x\w+)", description, re.M)
-    between = IMAGE.stop, first - IMAGE.stop
-    assert [(int(a, 0), int(b, 0)) for a, b in rows] == [image, between, (first, 2 * size)]
+    assert [range(int(a, 0), int(a, 0) + int(b, 0)) for a, b in rows] == [
+        range(LOADER.start, IMAGE.stop),
+        at["STATES"],
+        range(at["INCOMING"].start, FLASH.stop),
+    ]
+
+
+def test_the_loader_is_small_and_even_the_image_with_every_suite_can_be_signed():
+    assert len(builds.loader().code) <= 32 * 1024
+    key = keys.generate()
+    image = signed_image.sign(
+        Firmware(paths.catalogue_image()).code, key, "1.0.0", spare_key=keys.public_bytes(key)
+    )
+    assert len(image.data) <= len(RUNNING)

@@ -83,7 +83,7 @@ def test_without_an_address_nothing_is_answered(rig):
     with new_drops(b) as drops:
         for frame in (who_has(GATEWAY_IP), who_has("0.0.0.0"), ping(B, bytes(18))):
             assert ask(rig, b, frame) == []
-    assert drops == {"unprotected": 3}
+    assert drops == {"unprotected": 1, "background": 2}
     assert answers(b, 0) == []
 
 

@@ -129,5 +129,9 @@ def test_the_linker_script_uses_memories_that_exist():
     for name, origin, kilobytes in regions:
         start = int(origin, 0)
         assert set(range(start, start + int(kilobytes) * 1024, 1024)) <= backed
-        memory = metapac.memories().get("BANK_1" if name == "IMAGE" else name)
-        assert name == "SLOTS" or start == memory["address"]
+        if memory := metapac.memories().get(
+            {"LOADER": "BANK_1", "INCOMING": "BANK_2"}.get(name, name)
+        ):
+            assert start == memory["address"]
+        else:
+            assert name == "IMAGE" or (start >> 24, start % (128 * 1024)) == (0x08, 0)  # a sector

@@ -29,9 +29,6 @@ FUZZ_IP := $(patsubst %.c,$(FUZZ)/guided/%.o,$(IP_SRC) $(addprefix lwip/,$(LWIP_
 $(FUZZ)/ip: $(FUZZ_IP)
 $(FUZZ_IP): $(IP_CONFIG)
 
-# Whatever defines __wrap_NAME takes the place of NAME.
-wraps-of = $(shell grep -oh '__wrap_[a-z0-9_]*' $1 | sort -u | sed 's/__wrap_/-Wl,--wrap=/')
-
 $(FUZZ_PROGRAMS): $(FUZZ)/%: $(FUZZ)/harness/tests/fuzz/targets/%.o $(FUZZ_OBJECTS)
 	clang $(SANITIZERS) -fsanitize=fuzzer $^ -lcmocka -o $@ \
 	    $(call wraps-of,tests/fuzz/quick_curve.c tests/fuzz/targets/$*.c)

@@ -17,6 +17,7 @@ DEEP = {
     "fragments": ["frl_reassembly_add", "frl_admit_protected"],
     "frames": ["frl_session_hear", "frl_admit_protected", "frl_link_seal_piece"],
     "handshake": ["frl_offer_parse", "frl_noise_read_second", "frl_session_hear"],
+    "image": ["frl_image_find", "frl_image_verify", "frl_description_check"],
     "ip": ["frl_sessions_receive", "snmp_receive", "icmp_input", "etharp_input"],
     "management": [
         "frl_noise_read_first",

@@ -8,7 +8,7 @@ HOST_FLAGS_plain := -O2 -fPIC
 HOST_FLAGS_sanitized := -O1 $(SANITIZERS)
 
 C_TESTS := $(patsubst tests/gateway/%.c,$(HOST)/%,$(wildcard tests/gateway/test_*.c))
-C_TEST_SUPPORT := $(wildcard tests/support/c/*.c)
+C_TEST_SUPPORT := $(wildcard tests/support/c/*.c) firmware/loader/loader.c
 C_TEST_RUNNER := tests/gateway/runner.c $(C_TEST_SUPPORT)
 C_TEST_SRC := $(wildcard tests/gateway/*.c) $(C_TEST_SUPPORT)
 
@@ -49,14 +49,18 @@ $(HOST)/libferrule.so: $(call host-objects,plain) tests/gateway/exports.map
 	$(CC) -shared -Wl,--gc-sections,--no-undefined,--version-script=tests/gateway/exports.map \
 	    $(filter %.o,$^) -o $@
 
+# Whatever defines __wrap_NAME takes the place of NAME.
+wraps-of = $(shell grep -oh '__wrap_[a-z0-9_]*' $1 | sort -u | sed 's/__wrap_/-Wl,--wrap=/')
+
 $(C_TESTS): $(HOST)/%: $(HOST)/sanitized/tests/gateway/%.o $(call host-objects,sanitized) \
         $(patsubst %.c,$(HOST)/sanitized/%.o,$(C_TEST_RUNNER))
-	$(CC) $(SANITIZERS) -Wl,--gc-sections $^ -lcmocka -o $@
+	$(CC) $(SANITIZERS) -Wl,--gc-sections $^ -lcmocka -o $@ $(call wraps-of,tests/gateway/$*.c)
 
-# Fast enough to try every suite.
-$(HOST)/plain/test_suites: $(call host-objects,plain) \
-        $(patsubst %.c,$(HOST)/plain/%.o,tests/gateway/test_suites.c $(C_TEST_RUNNER))
-	$(CC) -Wl,--gc-sections $^ -lcmocka -o $@
+# Fast enough to try every suite, and every pair of power cuts.
+PLAIN_C_TESTS := $(addprefix $(HOST)/plain/,test_suites test_loader)
+$(PLAIN_C_TESTS): $(HOST)/plain/%: $(HOST)/plain/tests/gateway/%.o $(call host-objects,plain) \
+        $(patsubst %.c,$(HOST)/plain/%.o,$(C_TEST_RUNNER))
+	$(CC) -Wl,--gc-sections $^ -lcmocka -o $@ $(call wraps-of,tests/gateway/$*.c)
 
 .PHONY: c-tests
-c-tests: $(HOST)/libferrule.so $(C_TESTS) $(HOST)/plain/test_suites
+c-tests: $(HOST)/libferrule.so $(C_TESTS) $(PLAIN_C_TESTS)

@@ -18,8 +18,8 @@ for each in suites.catalogue():
     ENCRYPTIONS[each.encryption].append(each.name)
 
 
-def assert_passes(name, *arguments, folder="host"):
-    result = run(paths.root() / "build" / folder / name, *arguments)
+def assert_passes(name, *arguments, folder="host", **options):
+    result = run(paths.root() / "build" / folder / name, *arguments, **options)
     output = result.stdout + result.stderr
     assert result.returncode == 0, output
     assert output.count("[       OK ]") == (FOLDER / f"{name}.c").read_text().count("\nTEST(")
@@ -44,3 +44,8 @@ def test_a_suite_of_each_algorithm(suite):
 @pytest.mark.parametrize("encryption", ENCRYPTIONS)
 def test_every_suite(encryption):
     assert_passes("test_suites", *ENCRYPTIONS[encryption], folder="host/plain")
+
+
+@pytest.mark.full
+def test_every_second_power_cut_of_an_update():
+    assert_passes("test_loader", "all", folder="host/plain", timeout=1800)

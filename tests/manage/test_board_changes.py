@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import replace
+from importlib.metadata import version
 
 import pytest
 from scapy.layers.inet import ICMP, IP
@@ -205,11 +206,13 @@ def test_a_flood_of_pings_and_management_requests_costs_no_cyclic_frame():
 def test_a_restart_and_a_fault_are_in_the_next_log():
     gateway = managed(make_pair()[0])
     with managed_board(gateway) as (rig, desk):
-        assert desk.log()[0] == "started after power-on"
+        assert desk.log()[0] == f"started after power-on, version {version('ferrule')}"
         desk.ask(Request.REBOOT)
         rig.await_line(desk.board, "link network up", times=2)
         desk.close()
-        assert desk.log()[:2] == ["started after a reset by the firmware", f"address {GATEWAY_IP}"]
+        start, address, *_ = desk.log()
+        assert "started after a reset by the firmware" in start
+        assert address == f"address {GATEWAY_IP}"
         desk.board.hang("frl_gateway_tick")
         rig.run_until(lambda: desk.board.boots == 3, "the watchdog", 3 * SECOND)
         rig.await_line(desk.board, "link network up", times=3)

@@ -51,7 +51,11 @@ def test_without_an_address_all_goes_through_the_local_socket(line):
     until(lambda: line.b.status()["peers"][0]["key_age"] <= line.a.status()["uptime"] + 0.5)
     line.assert_carries()
     events = [json.loads(x) for x in ferrule("log", line.a.file, "--json").stdout.splitlines()]
-    assert events[0]["text"] == "started after a request to restart"
+    starts = [event["text"].partition(",")[0] for event in events if "started" in event["text"]]
+    assert starts == [
+        "started after the launch of its daemon",
+        "started after a request to restart",
+    ]
 
 
 @pytest.mark.full

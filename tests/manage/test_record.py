@@ -91,8 +91,15 @@ def test_a_blocked_factory_reset_reaches_syslog_with_its_sender_and_the_servers_
     (drop,) = found["recent_drops"]
     assert drop.pop("first") == drop.pop("last") and drop.pop("age") < 2
     assert drop == {
-        **{"reason": "policy", "rule": "no-reset", "peer": "b", "port": "network", "count": 1},
-        **{"source": sender, "destination": device, "claimed": False, "service": "dcp-reset"},
+        "reason": "policy",
+        "rule": "no-reset",
+        "peer": "b",
+        "port": "network",
+        "count": 1,
+        "source": sender,
+        "destination": device,
+        "claimed": False,
+        "service": "dcp-reset",
     }
 
 

@@ -164,8 +164,11 @@ def test_a_pause_from_a_peer_of_the_first_release_is_not_delivered():
 
 
 def test_own_wire_traffic_as_plant_frames():
+    """But for a peer's handshake, which at the plant port means that the cables are swapped."""
     link = mixed_link()
-    assert_same_bytes(link, [sent.frame for sent in link.wire])
+    engine, _ = link.nodes
+    own = [sent.frame for sent in link.wire if sent.sender is engine or not gate_type(sent.frame)]
+    assert_same_bytes(link, own)
 
 
 def pad(frame):

@@ -82,7 +82,7 @@ def test_rekey_and_log_take_a_folder(plant):
     assert plant.ferrule("rekey", plant.folder, "c2").said == "plc: c2: new keys\n"
     assert plant.ferrule("rekey", plant.folder).said.count("new keys") == 4
     events = list(map(json.loads, plant.ferrule("log", plant.folder, "--json").said.splitlines()))
-    assert {event["gateway"] for event in events} == {HUB, "c1", "c2"}
+    assert {event["gateway"] for event in events} == {HUB, "c1", "c2", ""}  # and the history
     assert [e["time"] for e in events] == sorted(e["time"] for e in events)
 
 

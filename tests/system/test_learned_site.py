@@ -130,6 +130,6 @@ def test_what_a_stranger_the_controller_and_a_laptop_may_do(tmp_path, boards):
         assert not is_delivered(laptop, write)
 
         lab.ferrule(*opening, "1h")
-        assert "a rule was opened by" in lab.ferrule("log", "site/cell.toml")
+        assert "the rule laptop-maintenance was opened by" in lab.ferrule("log", "site/cell.toml")
         lab.ferrule("reboot", "site/cell.toml")
         assert maintenance()[0] == 0

@@ -45,10 +45,11 @@ frl_kind frl_kind_of(const frl_ethernet *frame)
     if (frl_address_is_link_local(frame->destination)) {
         return kind_of_link_local(frame->destination[FRL_ADDRESS_SIZE - 1]);
     }
-    frl_reader payload = frame->payload;
-    switch (frame->type) {
-    case FRL_ETHERTYPE_PROFINET:
+    if (__builtin_expect(frame->type == FRL_ETHERTYPE_PROFINET, true)) {
+        frl_reader payload = frame->payload;
         return frl_kind_of_frame_id(frl_take_uint(&payload, 2));
+    }
+    switch (frame->type) {
     case FRL_ETHERTYPE_LLDP:
         return FRL_KIND_NEIGHBOUR;
     case ETHERTYPE_MRP:

@@ -1,4 +1,4 @@
-"""`ferrule flash`: writes loader and firmware through a debug probe, and leaves the slots as they are."""
+"""`ferrule flash`: writes loader and firmware through a debug probe. The slots stay."""
 
 import re
 import shutil
@@ -19,8 +19,8 @@ keys stay in it. New firmware goes in with `ferrule update`, or with --unprotect
 everything. Unplug the board and plug it in again: it does not start until then."""
 
 OWNERLESS = """\
-Without DIR/NAME.toml the board gets no update key. A blank board gets one from `ferrule enroll`. One
-that has a configuration never does, and once it is protected, only erasing it brings new firmware."""
+Without DIR/NAME.toml the board gets no update key. A blank board gets one from `ferrule enroll`.
+One that has a configuration does not: once it is protected, only erasing it brings new firmware."""
 
 UNPROTECTING = """\
 Removing read-out protection erases the whole flash, the key and the configuration included. The

@@ -1,4 +1,4 @@
-"""`ferrule image`: the loader, the firmware and one gateway's key and configuration, in Intel HEX."""
+"""`ferrule image`: loader, firmware and one gateway's key and configuration, in Intel HEX."""
 
 import os
 from collections.abc import Iterator

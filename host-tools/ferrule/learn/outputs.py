@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from ferrule import spreadsheet, terminal
+from ferrule import spreadsheet
 from ferrule.learn import document as documents
 from ferrule.learn import drawing
 from ferrule.learn.document import Document

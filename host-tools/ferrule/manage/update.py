@@ -83,9 +83,10 @@ def _in_order(files: list[Path]) -> list[Path]:
 def _is_board(channel: Channel, *, alone: bool) -> bool:
     now = status.read(channel)
     if now["kind"] == "linux":
+        version = now.get("version", status.FIRST_RELEASE)
         text = (
-            f"{channel.name} is a Linux gateway, of version {now.get('version', status.FIRST_RELEASE)}"
-            "; upgrade it on its machine with `sudo apt install ./ferrule_VERSION_ARCH.deb`"
+            f"{channel.name} is a Linux gateway, of version {version}; "
+            "upgrade it on its machine with `sudo apt install ./ferrule_VERSION_ARCH.deb`"
         )
         if alone:
             raise Failure(text)
@@ -116,7 +117,8 @@ def _update(
             return
         terminal.say(
             f"{name}: {before.version} -> {image.version}. Its traffic will pause for about "
-            f"{pause_seconds(image)} s, which aborts PROFINET connections, and again if it goes back."
+            f"{pause_seconds(image)} s, which aborts PROFINET connections, and again if it goes "
+            "back."
         )
         if not yes:
             terminal.require_consent(f"Restart {name} now?")

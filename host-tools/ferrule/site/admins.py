@@ -7,7 +7,7 @@ from ferrule.config import keys, management, values
 from ferrule.config.model import Admin
 from ferrule.config.toml_table import Table
 from ferrule.errors import BadInput
-from ferrule.site import creation
+from ferrule.site import creation, update_keys
 from ferrule.site.edit import Change, Site, editing
 from ferrule.site.toml_edit import Document
 
@@ -33,6 +33,8 @@ def add(directory: Path, word: str, *, read_only: bool) -> Change:
         known = {
             a.public_key for d in site.documents.values() for a in listed_in(d) if a.name == name
         }
+        if not known:
+            update_keys.refuse_name(name)
         if os.path.lexists(next_key_file(path)):
             raise BadInput(f"{name} is rotating; first `ferrule rotate {directory} {name}`")
         if os.path.lexists(path):

@@ -111,8 +111,8 @@ def write(
     admin_keys = {ADMIN: keys.generate(), RECOVERY: keys.generate()}
     if RECOVERY in map(str.casefold, private):
         raise BadInput(f"the name {RECOVERY!r} is taken by the spare key; choose another")
-    for name in set(update_keys.NAMES) & set(map(str.casefold, private)):
-        raise BadInput(f"the name {name!r} is taken by a key that signs firmware; choose another")
+    for name in private:
+        update_keys.refuse_name(name)
     admins = [Admin(name, keys.public_bytes(key)) for name, key in admin_keys.items()]
     contents = {folder / name: data for name, data in others.items()}
     for draft in drafts:

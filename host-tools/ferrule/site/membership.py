@@ -12,7 +12,7 @@ from ferrule.config.model import Config
 from ferrule.config.rules import Action, Rule, conditions
 from ferrule.config.toml_table import Table
 from ferrule.errors import BadInput
-from ferrule.site import creation
+from ferrule.site import creation, update_keys
 from ferrule.site.edit import Change, Site, editing
 from ferrule.site.toml_edit import Document, Place, Value
 
@@ -31,6 +31,7 @@ def add(
 def _add(site: Site, word: str, peer_words: Sequence[str], read_only: bool) -> Change:
     directory = site.directory
     name = creation.check_names([*site.documents, word])[-1]
+    update_keys.refuse_name(name)
     peers = list(dict.fromkeys(map(site.member, peer_words))) or site.with_role("hub", "mesh")
     if not peers:
         raise BadInput(f'{directory}: no file has role = "hub" or "mesh"; name a peer with --peer')

@@ -16,7 +16,12 @@ from ferrule.errors import BadInput
 from ferrule.site.transaction import Transaction, locked
 
 KEY, SPARE = "update.key", "update-spare.key"
-NAMES = ("update", "update-spare")  # which no new gateway or administrator can have
+
+
+def refuse_name(name: str) -> None:
+    """For a new gateway or administrator, whose key would take the place of one of these."""
+    if f"{name.casefold()}.key" in (KEY, SPARE):
+        raise BadInput(f"the name {name!r} is taken by a key that signs firmware; choose another")
 
 
 def _public_file(key_file: Path) -> Path:
@@ -72,7 +77,7 @@ def owner(folder: Path) -> Owner:
 
 
 def _refuse_namesake(folder: Path) -> None:
-    """An older site may have a gateway or an administrator of that name, whose key must not sign."""
+    """In an older site a gateway or an administrator may have that name, and must not sign."""
     for key_file in (folder / KEY, folder / SPARE):
         if os.path.lexists(key_file) and not os.path.lexists(_public_file(key_file)):
             raise BadInput(

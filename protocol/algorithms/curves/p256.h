@@ -23,7 +23,8 @@ FRL_MUST_CHECK bool frl_p256_ecdh(const uint8_t private_key[FRL_PRIVATE_KEY_SIZE
                                   const uint8_t public_key[FRL_PUBLIC_KEY_SIZE],
                                   uint8_t secret[FRL_HASH_SIZE]);
 
-/* FIPS 186-5, 6.4.2. The signature is r and then s, big-endian. All arguments are public. */
+/* FIPS 186-5, 6.4.2. The signature is r and then s, big-endian. All arguments are public. It may
+ * refuse a hash that is 0 modulo the order, for which nobody knows a message. */
 FRL_MUST_CHECK bool frl_p256_verify(const uint8_t public_key[FRL_PUBLIC_KEY_SIZE],
                                     const uint8_t hash[FRL_HASH_SIZE],
                                     const uint8_t signature[2 * FRL_PRIVATE_KEY_SIZE]);

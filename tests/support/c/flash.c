@@ -15,7 +15,7 @@ static void unguard(test_flash *flash)
 
 static void guard(test_flash *flash)
 {
-    for (size_t i = 0; i < FRL_COUNT(flash->damaged); i++) {
+    for (size_t i = 0; i < 2 * flash->sector_size / WORD; i++) {
         if (flash->damaged[i] || flash->busy_for > 0) {
             ASAN_POISON_MEMORY_REGION(&flash->bytes[i * WORD], WORD);
         }
@@ -27,6 +27,8 @@ void flash_init(test_flash *flash)
     unguard(flash);
     memset(flash, 0, sizeof *flash);
     memset(flash->bytes, 0xFF, sizeof flash->bytes);
+    flash->sector_size = SECTOR_SIZE;
+    flash->supply = flash->next_in_bank = flash;
 }
 
 void flash_copy(test_flash *to, test_flash *from)
@@ -41,7 +43,11 @@ void flash_copy(test_flash *to, test_flash *from)
 static size_t index_of(const test_flash *flash, const uint8_t *word)
 {
     const size_t offset = (size_t)(word - flash->bytes);
-    assert_true(offset < sizeof flash->bytes && offset % WORD == 0 && flash->busy_for == 0);
+    assert_true(offset < 2 * flash->sector_size && offset % WORD == 0);
+    const test_flash *each = flash;
+    do {
+        assert_int_equal(each->busy_for, 0);
+    } while ((each = each->next_in_bank) != flash);
     return offset / WORD;
 }
 
@@ -54,6 +60,9 @@ static bool intact(void *context, const uint8_t *word)
 static bool busy(void *context)
 {
     test_flash *flash = context;
+    while (flash->busy_for == 0 && flash->next_in_bank != context) {
+        flash = flash->next_in_bank;
+    }
     if (flash->busy_for > 0 && --flash->busy_for == 0) {
         unguard(flash);
         guard(flash);
@@ -64,7 +73,8 @@ static bool busy(void *context)
 static bool is_cut(test_flash *flash)
 {
     unguard(flash);
-    return ++flash->operations == flash->cut_at;
+    flash->cut = flash->supply->cut;
+    return ++flash->supply->operations == flash->supply->cut_at;
 }
 
 static void end(test_flash *flash, bool cut)
@@ -72,8 +82,8 @@ static void end(test_flash *flash, bool cut)
     flash->busy_for = cut ? 0 : flash->busy_for;
     guard(flash);
     if (cut) {
-        flash->cut_at = 0;
-        longjmp(flash->power_cut, 1);
+        flash->supply->cut_at = 0;
+        longjmp(flash->supply->power_cut, 1);
     }
 }
 
@@ -82,9 +92,10 @@ static void erase(void *context, const uint8_t *sector)
     test_flash *flash = context;
     const size_t first = index_of(flash, sector);
     const bool cut = is_cut(flash);
-    uint64_t seed = flash->operations;
-    assert_int_equal(first % SECTOR_WORDS, 0);
-    for (size_t i = first; i < first + SECTOR_WORDS && !(cut && flash->cut == CUT_BEFORE); i++) {
+    const size_t words = flash->sector_size / WORD;
+    uint64_t seed = flash->supply->operations;
+    assert_int_equal(first % words, 0);
+    for (size_t i = first; i < first + words && !(cut && flash->cut == CUT_BEFORE); i++) {
         uint8_t *word = &flash->bytes[i * WORD];
         flash->weak[i] = cut;
         if (!cut || (flash->cut == CUT_LATE && i > first)) {
@@ -121,8 +132,8 @@ static void program(void *context, const uint8_t *word, const uint8_t data[WORD]
 frl_flash flash_interface(test_flash *flash)
 {
     return (frl_flash){
-        .sectors = {flash->bytes, &flash->bytes[SECTOR_SIZE]},
-        .sector_size = SECTOR_SIZE,
+        .sectors = {flash->bytes, &flash->bytes[flash->sector_size]},
+        .sector_size = flash->sector_size,
         .context = flash,
         .intact = intact,
         .erase = erase,

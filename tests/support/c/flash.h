@@ -22,16 +22,19 @@ typedef enum {
     CUT_KINDS,
 } cut_kind;
 
-typedef struct {
+typedef struct test_flash {
     _Alignas(FRL_FLASH_WORD) uint8_t bytes[2 * SECTOR_SIZE];
     bool damaged[2 * SECTOR_WORDS];
     bool weak[2 * SECTOR_WORDS];
-    unsigned busy_for; /* that many questions */
+    size_t sector_size; /* at most SECTOR_SIZE */
+    unsigned busy_for;  /* that many questions */
     size_t operations;
     size_t cut_at; /* the number of an operation, from 1; or 0 */
     cut_kind cut;
     bool worn_out; /* programming does nothing */
     jmp_buf power_cut;
+    struct test_flash *supply;       /* the one that counts the operations and cuts the power */
+    struct test_flash *next_in_bank; /* a ring of those that are busy together */
 } test_flash;
 
 /* Blank. It is too large for a stack. */

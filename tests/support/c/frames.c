@@ -108,7 +108,7 @@ static uint16_t station_at(const uint8_t *address)
 
 frame_plan plan_of(const packet *frame)
 {
-    frl_ethernet ethernet;
+    frl_ethernet ethernet = {0};
     assert_true(frl_ethernet_parse(&ethernet, frame->bytes, frame->size));
     frame_plan plan = {.from = station_at(ethernet.source),
                        .to = station_at(ethernet.destination),

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "firmware/loader/loader.h"
 #include "gateway/engine/engine.h"
 #include "protocol/algorithms/curves/p256.h"
 #include "tests/support/c/builder.h"
@@ -143,6 +144,7 @@ const char *managed_boot(managed *m)
     const frl_host host = {.kind = "test",
                            .version = "1.2.3",
                            .journal = m->has_journal ? &journal : NULL,
+                           .boot = m->boot,
                            .context = m,
                            .random = draw,
                            .call_engine = call_engine,
@@ -153,6 +155,9 @@ const char *managed_boot(managed *m)
     const frl_flash flash = flash_interface(&m->flash);
     frl_slots slots;
     while (flash.busy(flash.context)) {
+    }
+    if (m->boot && !frl_loader_prepare(m->boot)) {
+        return "the loader has no image to start";
     }
     m->gateway = NULL;
     frl_manager_init(&m->manager, &host, m->events, FRL_COUNT(m->events), m->now);

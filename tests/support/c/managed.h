@@ -16,6 +16,7 @@ typedef struct {
     test_flash flash;
     test_flash journal;
     bool has_journal;
+    const frl_boot_flash *boot; /* with this, the loader runs before each start */
     frl_manager manager;
     frl_event events[32];
     frl_gateway *gateway;

@@ -35,7 +35,7 @@ class BoardSpec:
     """The contents of none, the first or both of the configuration slots."""
     kind: Board = REFERENCE
     loader: bool = False
-    """Whether it starts through the loader, as a board does. Otherwise the code is entered at once."""
+    """Whether it starts through the loader, as a board does. Otherwise the code runs at once."""
     owner: Owner | None = None
     """Of its updates, if it has the loader."""
     revision: Literal["V", "Y"] = "V"
