@@ -47,7 +47,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _is_full(item):
-    return item.get_closest_marker("full") is not None
+    """`full(but=[ID, ...])` leaves those cases of a test in the quick run."""
+    case = item.name.partition("[")[2].removesuffix("]")
+    return any(case not in mark.kwargs.get("but", ()) for mark in item.iter_markers("full"))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -7,6 +7,7 @@ from ferrule.testbed.raw_port import RawPort
 from tests.support.daemons import cyclic, until
 
 
+@pytest.mark.full(but=["edited"])
 @pytest.mark.parametrize("edit", ["", "station_age = 55"], ids=["unchanged", "edited"])
 def test_a_converted_cell_stays_protected_through_a_restart_while_the_hub_is_off(
     line, tmp_path, monkeypatch, edit

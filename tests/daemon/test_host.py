@@ -68,6 +68,7 @@ def test_the_host_is_out_of_reach_until_a_clean_stop(line, port):
         assert probe(line, sender) == ALL_WAYS
 
 
+@pytest.mark.full(but=["all"])
 @pytest.mark.parametrize("victim", ["run", "monitor", "forwarder", "all"])
 def test_the_host_stays_out_of_reach_when_the_gateway_is_killed(line, victim):
     make_welcoming(line.a.space, "plant")

@@ -80,6 +80,7 @@ def test_an_ordinary_user_gets_a_report_and_keys_that_open_the_wire(tmp_path):
         assert bytes(association.decap(association.decrypt(Ether(bare))))[18:] in sent
 
 
+@pytest.mark.full
 def test_a_burst_of_full_frames_with_another_suite(tmp_path):
     frames = [frame("ab"[n % 2], n, 1518, tags=bytes.fromhex("88a80001")) for n in range(1500)]
     source = write_capture(tmp_path / "burst.pcap", frames, 0)

@@ -5,6 +5,8 @@ import re
 import signal
 import stat
 
+import pytest
+
 from ferrule import paths
 from ferrule.manage import status_socket, status_view
 from ferrule.site import creation
@@ -62,6 +64,7 @@ def test_only_the_owner_can_open_the_socket(running):
     assert stat.S_IMODE((place / "status").stat().st_mode) == 0o600
 
 
+@pytest.mark.full
 def test_a_long_read_only_folder_and_a_stale_socket(line, tmp_path):
     deep = tmp_path / ("long " * 40) / ("ä" * 100)
     creation.create(deep, "x", ["y"], mesh=False)

@@ -65,6 +65,7 @@ def test_a_configured_board_tests_itself_and_comes_up():
         assert b"FRLC" not in memory
 
 
+@pytest.mark.full(but=["blank", "damaged", "newer-config"])
 @pytest.mark.parametrize(
     ("slots", "message"),
     [
@@ -83,6 +84,7 @@ def test_without_a_usable_slot_nothing_is_forwarded(slots, message):
         assert_fails_closed(rig, message)
 
 
+@pytest.mark.full(but=["second"])
 @pytest.mark.parametrize(
     ("slots", "damaged_word", "warning"),
     [

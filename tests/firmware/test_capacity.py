@@ -46,6 +46,7 @@ def shortfall(settings):
     return capacity.Capacity(paths.firmware_image()).shortfall(settings)
 
 
+@pytest.mark.full
 def test_32_peers_with_every_rule_and_pinned_stations_boot_without_a_reset():
     settings = hub(32, ["aes128-gcm", "aes256-gcm", "chacha20-poly1305"], pinned=2, rules=RULES)
     assert shortfall(settings) is None

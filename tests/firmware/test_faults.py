@@ -51,6 +51,7 @@ def test_nothing_crosses_in_clear_while_a_gateway_hangs_resets_and_recovers():
         assert not any(frames[0][-32:] in frame.data for frame in a.network_out)
 
 
+@pytest.mark.full(but=["dtcm", "bank-2"])
 @pytest.mark.parametrize(
     "target",
     [None, 0x2000_1000, 0x3000_0000, 0x2400_1000, 0x0810_0000],
@@ -76,6 +77,7 @@ def test_a_fault_or_a_jump_out_of_bank_1_ends_in_a_reset(target):
         assert not any(cyclic_frame(1)[20:] in frame.data for frame in gateway.network_out)
 
 
+@pytest.mark.full(but=["RngFault.SEED_ERROR-seed error"])
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [

@@ -121,6 +121,7 @@ def test_a_flood_of_pings_costs_no_cyclic_frame(rig, size):
     assert a.boots == 1
 
 
+@pytest.mark.full
 def test_with_a_vlan_it_answers_in_that_one_only():
     def in_vlan(frame, number):
         return frames.with_tag(frame, bytes.fromhex("8100") + number.to_bytes(2))

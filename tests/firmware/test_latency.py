@@ -96,6 +96,7 @@ def test_latency_with_and_without_ecdh(kind, suite):
         assert kind != Board.SPI or p99(times) <= SPI_LIMIT_OVER_CLEAR * p99(clear_latencies(kind))
 
 
+@pytest.mark.full(but=["parallel"])
 @pytest.mark.parametrize("kind", Board)
 def test_instructions_from_interrupt_to_transmit(kind):
     with secured_pair(AES, kind=kind) as rig:
@@ -106,6 +107,7 @@ def test_instructions_from_interrupt_to_transmit(kind):
         assert sum(stage.instructions for stage in stages) <= INSTRUCTION_LIMIT  # even with polling
 
 
+@pytest.mark.full
 def test_cyclic_frames_pass_bulk_traffic_of_the_other_direction():
     """Reading 1514 bytes over SPI takes 310 us, and so does writing them at the far end."""
     with secured_pair(kind=Board.SPI) as rig:

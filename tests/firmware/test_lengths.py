@@ -56,6 +56,7 @@ def test_these_are_the_suites_of_the_default_image():
     assert Firmware(paths.firmware_image()).suites() == SUITES
 
 
+@pytest.mark.full(but=["aes128-gcm", "aes256-gmac", "chacha20-poly1305"])
 @pytest.mark.parametrize("suite", SUITES)
 def test_lengths_around_each_boundary(suite):
     frames = frames_of(BOUNDARIES)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from ferrule.config.rules import Action, Rule
 from ferrule.testbed import MS, Port, make_pair
 from tests.support.boards import (
@@ -34,6 +36,7 @@ def test_bypass_is_announced_and_its_hits_are_counted():
         assert status.counts["clear_sent"] == 1
 
 
+@pytest.mark.full
 def test_monitor_mode_is_announced_and_irt_and_mrp_are_explained_once():
     with alone(slot(A, monitor=True)) as (rig, gateway):
         rig.await_links()
@@ -49,6 +52,7 @@ def test_monitor_mode_is_announced_and_irt_and_mrp_are_explained_once():
         assert "the frames of b cross UNPROTECTED" in status.warnings
 
 
+@pytest.mark.full
 def test_both_ends_say_that_they_have_no_suite_in_common():
     other = (replace(B.config.peers[0], suites=("chacha20-poly1305",)),)
     with BoardRig(A, slot(B, peers=other)) as rig:

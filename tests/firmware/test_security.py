@@ -32,6 +32,7 @@ def with_preshared_key(gateway):
     return changed(gateway, peers=peers)
 
 
+@pytest.mark.full(but=["with_other_identity"])
 @pytest.mark.parametrize("spoil", [with_other_identity, with_preshared_key])
 def test_a_gateway_with_a_wrong_key_gets_nothing_through(spoil):
     right, wrong = make_pair()
@@ -54,6 +55,7 @@ def holds(memory, key):
     return any(form[i : i + 8] in memory for form in (key, swapped) for i in starts)
 
 
+@pytest.mark.full(but=["aes128-gcm"])
 @pytest.mark.parametrize("suite", ["aes128-gcm", "chacha20-poly1305"])
 def test_keys_stay_off_the_stacks_and_leave_the_ram_when_they_retire(suite):
     with secured_pair(suite, rekey_seconds=1, max_delay_ms=200) as rig:

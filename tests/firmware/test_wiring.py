@@ -65,6 +65,7 @@ def test_no_misread_byte_alters_a_frame_or_stops_the_port(rig, bits):
     assert lost >= 60
 
 
+@pytest.mark.full(but=["parallel-1"])
 @pytest.mark.parametrize("halvings", [1, pytest.param(2, marks=pytest.mark.full)])
 def test_poor_wires_get_a_slower_clock(kind, halvings):
     with secured(wired(kind, halvings, A), B) as rig:
@@ -84,6 +85,7 @@ def test_status_warns_of_slow_wires_and_of_a_partner_that_does_not_negotiate():
     assert "plant link does not negotiate" in duplex and "plant port's bus failed" in bus
 
 
+@pytest.mark.full(but=["parallel"])
 def test_wires_that_fail_at_every_speed_forward_nothing(kind):
     with alone(wired(kind, 3, A)) as (rig, gateway):
         rig.await_line(gateway, "error: the plant port's bus garbles data")
@@ -96,6 +98,7 @@ def test_bring_up_finds_slow_wires():
         assert "check plant FAILED: its bus works only at a lower speed" in gateway.console
 
 
+@pytest.mark.full
 def test_bring_up_finds_wires_that_fail_only_in_a_burst(kind):
     with alone(board(kind=kind)) as (rig, gateway):
         gateway.flip_on_bus(1000, 1, in_frames=True)
@@ -104,6 +107,7 @@ def test_bring_up_finds_wires_that_fail_only_in_a_burst(kind):
         assert gateway.plant_out == []
 
 
+@pytest.mark.full(but=["parallel"])
 def test_bring_up_reports_a_partner_that_does_not_negotiate(kind):
     with alone(board(kind=kind, plant_partner_negotiates=False)) as (rig, gateway):
         rig.await_line(gateway, "check link plant up")

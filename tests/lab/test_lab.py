@@ -161,6 +161,7 @@ def test_sighup_reloads_and_a_bad_file_stops_nothing(site):
         knock(lab, "plc", "cell")
 
 
+@pytest.mark.full
 def test_a_host_takes_its_gateways_first_pin_and_no_gateways_ip(site):
     site.set_for_peer("plc", "cell", 'stations = ["00-0E-8C-00-00-07", "00:0e:8c:00:00:08"]')
     site.set("plc", 'ipv4_address = "192.168.0.1/24"')

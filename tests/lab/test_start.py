@@ -36,13 +36,14 @@ def restart(gateway, flash):
     gateway.reset()
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("first", "lead_ms"),
     [
         (0, 0),
         (1, 300),
         # After 2 s, the first one calls only once a second.
-        *(pytest.param(i, ms, marks=pytest.mark.full) for i in (0, 1) for ms in (30, 150, 2500)),
+        *((i, ms) for i in (0, 1) for ms in (30, 150, 2500)),
     ],
 )
 def test_boards_settle_within_two_emulated_seconds(rig, slots, first, lead_ms):

@@ -42,6 +42,7 @@ def life_cycle(controller, device):
     return [*frames, frame(controller, device, head=b"\x88\x92\xfc\x01")]
 
 
+@pytest.mark.full
 def test_each_controller_runs_its_own_devices_of_a_shared_cell(ferrule):
     learn(ferrule, io(0) + io(1, controller=OTHER_PLC), cell("cell", A, B))
     assert replay(ferrule, life_cycle(PLC, A) + life_cycle(OTHER_PLC, B))["passed"]

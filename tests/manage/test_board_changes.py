@@ -113,6 +113,7 @@ def test_a_removed_peer_is_cut_off_at_once_and_stays_so_after_a_rollback_and_a_p
         rig.assert_both_ways_work()
 
 
+@pytest.mark.full
 def test_a_power_cut_during_the_erase_leaves_the_board_as_it_was():
     gateway = managed(make_pair()[0])
     with managed_board(gateway) as (rig, desk):

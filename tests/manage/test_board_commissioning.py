@@ -98,6 +98,7 @@ def test_enrolling_makes_a_key_that_stays_in_the_board_and_works_only_once():
     assert len(public_keys) == 2
 
 
+@pytest.mark.full(but=["4"])
 @pytest.mark.parametrize("seconds", [2, 4])
 def test_the_button_erases_both_slots_if_it_is_held_for_three_seconds(seconds):
     with alone(board(slot(A), slot(A, 2))) as (rig, gateway):

@@ -114,8 +114,7 @@ def test_a_broken_image_is_reverted_unattended(code):
         if code is updates.code_that_secures_no_link:
             rig.await_line(desk.board, "link network up", 2)
             desk.close()
-            with pytest.raises(Refused, match="not all the links"):
-                desk.ask(Request.CONFIRM_IMAGE, image.id)
+            assert b"not all the links" in desk.exchange(bytes([Request.CONFIRM_IMAGE]) + image.id)
         rig.run_until(lambda: desk.board.console.count("secured") == 2, "its return", 20 * SECOND)
         desk.close()
         after = desk.status()

@@ -76,6 +76,7 @@ def cyclic(to, source):
     return frame(to, source, head=CYCLIC)
 
 
+@pytest.mark.full(but=["linux"])
 def test_a_mistyped_pin_and_crossed_files(start):
     gateways = make_gateways(STAR)
     gateways["hub"] = pinned(gateways["hub"], cell1=[TYPO], cell2=[TWO])
@@ -88,6 +89,7 @@ def test_a_mistyped_pin_and_crossed_files(start):
         plant.hear("hub", f"to {one} are dropped", "no peer has that station pinned")
 
 
+@pytest.mark.full(but=["linux"])
 def test_the_same_file_on_two_gateways(start):
     a, b = make_pair()
     with start({"a": a, "b": b, "twin": b}) as plant:
@@ -110,6 +112,7 @@ def test_a_site_says_so_of_the_gateway_that_cannot_be_asked():
     assert found["c"] == {"error": "no answer"}
 
 
+@pytest.mark.full(but=["linux"])
 def test_cells_that_talk_but_are_not_peers(start):
     with start(make_gateways(STAR)) as plant:
         words = f"{ONE.hex(':')} behind cell1 sends to {TWO.hex(':')} behind cell2"
@@ -119,6 +122,7 @@ def test_cells_that_talk_but_are_not_peers(start):
         )
 
 
+@pytest.mark.full
 def test_a_slow_plant_link_on_a_board_and_the_count_of_protected_links(capsys):
     gateway = managed(make_pair()[0], monitor=True)
     with managed_board(gateway, board(gateway, plant_partner_is_slow=True)) as (rig, desk):

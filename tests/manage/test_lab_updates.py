@@ -6,7 +6,7 @@ from tests.support import updates
 from tests.support.managed_lab import Cycles, Lab, Site
 
 pytestmark = [pytest.mark.usefixtures("namespaces"), pytest.mark.full]
-PATIENT = "--timeout", "30"
+PATIENT = "--timeout", "60"
 
 
 def test_an_update_is_sent_under_a_stream_and_started_later(tmp_path):

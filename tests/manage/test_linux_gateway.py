@@ -125,6 +125,7 @@ main()
     assert lab.remote("log", "cell2").count("confirmed by admin") == 1
 
 
+@pytest.mark.full
 def test_a_gateway_that_does_not_answer_is_given_up_with_a_hint(lab):
     said = lab.ferrule(
         "status", lab.site.file("plc"), "--host", "192.168.0.77", status=1, patient=False

@@ -188,6 +188,7 @@ def test_an_address_from_dnsmasq(lab, name):
     server.wait()
 
 
+@pytest.mark.full
 def test_tshark_reads_all_of_it(lab, tmp_path):
     """What the tests above have put on the cable, and a little in case this one runs alone."""
     snmp(lab, "snmpget", BOARD, "ferruleKind.0")

@@ -46,6 +46,7 @@ def test_work_per_frame_does_not_grow(ferrule, bench, fault):
     assert tenfold <= 1.1 * usual
 
 
+@pytest.mark.full
 def test_memory_per_frame_does_not_grow(ferrule, bench):
     peaks = []
     for count in (USUAL, USUAL, 10 * USUAL):  # the first one imports

@@ -163,6 +163,7 @@ LIVE = {
 }
 
 
+@pytest.mark.full(but=["rotate c1-False"])
 @pytest.mark.parametrize("exhaustive", [False, pytest.param(True, marks=pytest.mark.full)])
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=pytest.mark.full if name == "apply" else ()) for name in LIVE]

@@ -28,9 +28,8 @@ def convert(lab, name, senders, *options, status=0):
     return said
 
 
-@pytest.mark.parametrize(
-    "boards", [[], pytest.param(["one"], marks=pytest.mark.full)], ids=["linux", "stm32"]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("boards", [[], ["one"]], ids=["linux", "stm32"])
 def test_each_cell_takes_one_command_which_refuses_while_frames_would_be_dropped(tmp_path, boards):
     capture = lines.write(tmp_path / "line.pcap", lines.Line(64, 4000).timed(2))
     cells = [f"--cell={n}={a.hex(':')}" for n, a in (("plc", PLC), ("one", ONE), ("two", TWO))]

@@ -40,6 +40,7 @@ def test_every_scenario(tmp_path):
     verify(tmp_path, "--target", "linux").assert_passed(NAMES)
 
 
+@pytest.mark.full(but=["9"])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_run_leaves_no_process(tmp_path, number):
     command = [COMMAND, "verify", "--target", "linux", "--only", "delay", "--out", tmp_path / "out"]
@@ -89,6 +90,7 @@ def test_a_bench_whose_rule_lets_clear_frames_in_fails(bench):
     assert run.results["inject-cyclic"]["passed"] and not run.results["inject-dcp-set"]["passed"]
 
 
+@pytest.mark.full
 def test_an_interface_that_the_bench_lacks(bench):
     run = bench.verify(*BENCH[:-1], "net-c")
     assert run.status == 2 and "there is no interface net-c" in run.stderr

@@ -11,6 +11,7 @@ SAMPLE = [
 ]
 
 
+@pytest.mark.full
 def test_a_scenario_of_each_kind(tmp_path):
     run = verify(tmp_path, only=SAMPLE)
     run.assert_passed(SAMPLE)

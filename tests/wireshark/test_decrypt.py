@@ -24,6 +24,7 @@ def opened(result, out):
     return plant_frames(out)
 
 
+@pytest.mark.full(but=["aes128-gcm"])
 @pytest.mark.parametrize(
     "suite",
     [
