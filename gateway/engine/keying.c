@@ -1,9 +1,11 @@
 /* Drives every peer's handshake: its messages, its timers, and the one job that may be out. */
 #include "gateway/engine/engine.h"
 
+/* Without a link nothing is sent, and so nothing counts as lost. It is repeated once there is one.
+ */
 static void queue_message(frl_gateway *gateway, const frl_writer *message)
 {
-    if (message->used > 0) {
+    if (message->used > 0 && !gateway->plant_link.network_down) {
         const frl_span frame = {message->start, message->used};
         frl_engine_drop(gateway,
                         frl_outbound_enqueue(gateway, FRL_TX_HANDSHAKE, frame, (frl_label){0}));

@@ -40,11 +40,12 @@ static inline bool frl_request_only_looks(uint32_t kind)
     return kind == FRL_REQUEST_STATUS || kind == FRL_REQUEST_LOG || kind == FRL_REQUEST_JOURNAL;
 }
 
-/* Whether doing it twice does no harm. */
+/* Whether doing it twice does no harm, and takes little time. */
 static inline bool frl_request_can_repeat(uint32_t kind)
 {
     return kind < FRL_REQUEST_REKEY ||
-           (kind >= FRL_REQUEST_JOURNAL && kind != FRL_REQUEST_ACTIVATE);
+           (kind >= FRL_REQUEST_JOURNAL && kind != FRL_REQUEST_CHECK_IMAGE &&
+            kind != FRL_REQUEST_ACTIVATE);
 }
 
 extern const char frl_request_is_malformed[];

@@ -106,7 +106,7 @@ def update(
     yes: Yes = False,
     key: Key = None,
     host: Host = None,
-    timeout: Timeout = TIMEOUT,
+    timeout: Timeout = 5 * TIMEOUT,  # an emulated board takes seconds to check an image
 ) -> None:
     """Install signed firmware on boards, one at a time."""
     from ferrule.manage.update import run

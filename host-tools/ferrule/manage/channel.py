@@ -36,8 +36,9 @@ class Request(IntEnum):
     OWNER = 19
 
 
-REPEATABLE = {r for r in Request if r < Request.REKEY or r >= Request.JOURNAL} - {Request.ACTIVATE}
-"""Doing one of these twice does no harm."""
+REPEATABLE = {r for r in Request if r < Request.REKEY or r >= Request.JOURNAL}
+REPEATABLE -= {Request.CHECK_IMAGE, Request.ACTIVATE}
+"""Doing one of these twice does no harm, and takes little time."""
 
 
 class Reply(IntEnum):
