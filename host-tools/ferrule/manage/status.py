@@ -108,7 +108,11 @@ def complete(engine: Status, folder: Path = Path("DIR"), **local: Any) -> Status
 def problems(status: Status, folder: Path = Path("DIR")) -> list[str]:
     """Why frames are not getting through. What names a cause comes first."""
     site = f" {shlex.quote(str(folder))} "
-    found = [finding["text"].replace(" DIR ", site, 1) for finding in status["findings"]]
+    found: list[str] = []
+    effects: list[str] = []
+    for finding in status["findings"]:
+        is_effect = finding["event"] == "STREAM_LOST"
+        (effects if is_effect else found).append(finding["text"].replace(" DIR ", site, 1))
     for role in ("plant", "network"):
         if role == "plant" and status["plant_held"]:
             found.append(f"the plant link is held down: {status['plant_held']}")
@@ -134,7 +138,7 @@ def problems(status: Status, folder: Path = Path("DIR")) -> list[str]:
             f"{in_clear[0]['source']} sends in clear at the network port: if that is this "
             "gateway's own equipment, the plant and network cables are swapped"
         )
-    return found
+    return found + effects
 
 
 def _intrusions(status: Status) -> list[Status]:
