@@ -76,3 +76,10 @@ def test_a_gateway_that_is_not_there_yet_gets_its_file_and_is_named(ferrule):
     outcome = ferrule("pin", "site", "cell", A)
     assert outcome.status == 1 and "the files have the change, but not plc" in outcome.err
     assert pins(site) == [A]
+
+
+def test_a_station_that_has_moved_leaves_its_old_gateway_pinned(ferrule, site):
+    site.set_for_peer("plc", "other", f'stations = ["{B}"]')
+    assert ferrule("pin", "site", "cell", B, "--move").status == 0
+    other = toml_reader.read(site.file("plc")).config.peers[1].stations
+    assert pins(site) == [B] and other and B not in [address.hex(":") for address in other]

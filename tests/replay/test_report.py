@@ -1,11 +1,14 @@
 """Verdicts and output files, against a stand-in that loses, alters and invents frames."""
 
 import csv
+import hashlib
 import json
 import os
 import re
 import stat
+import time
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -196,6 +199,16 @@ def test_a_gap_may_be_stretched_up_to_the_watchdog(replay, connected, delay_ms, 
     if problem:
         assert f"stream {DEVICE.output_frame_id:04X} from" in result.out and problem in result.out
         assert problem in result.page
+
+
+def test_the_report_says_what_was_replayed_when_and_how_near_the_watchdog_came(replay):
+    result = replay(stream(10), {10: late(1)})
+    digest = hashlib.sha256(Path("in.pcap").read_bytes()).hexdigest()
+    assert result.report["capture"]["sha256"] == digest
+    assert result.report["cyclic_streams"][0]["margin_us"] == 1000
+    assert abs(datetime.fromisoformat(result.report["date"]).timestamp() - time.time()) < 600
+    for text in (digest, result.report["date"], f"Ferrule {result.report['version']}", "margin"):
+        assert text in result.page
 
 
 def test_a_gap_that_the_capture_has_already_is_not_the_gateways(replay):
