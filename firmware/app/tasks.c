@@ -90,7 +90,7 @@ bool frl_task_stack(frl_task task, frl_stack_use *use)
 /* A frame may be waiting behind the tick, and asking the kernel takes five times as long. */
 static size_t running_task(void)
 {
-    const TaskHandle_t running = xTaskGetCurrentTaskHandle();
+    TaskHandle_t running = xTaskGetCurrentTaskHandle();
     size_t task = FRL_TASK_COUNT - 1;
     while (task > 0 && tasks[task].handle != running) {
         task--;

@@ -216,12 +216,12 @@ void frl_request_serve_serial(frl_manager *manager, frl_span request, frl_writer
     static const frl_caller owner = {"the serial port", FRL_ROLE_ADMIN, 0};
     const uint8_t kind = request.size > 0 ? request.data[0] : 0;
     const bool is_firmware = kind >= FRL_REQUEST_FIRMWARE && kind != FRL_REQUEST_OWNER;
-    if (is_firmware) {
-        frl_request_serve(manager, &owner, request, reply);
-    } else if (manager->generation > 0 || frl_slots_state(&manager->slots) >= FRL_SLOT_NEWER) {
+    const bool enrols = kind == FRL_REQUEST_NEW_KEY || kind == FRL_REQUEST_OWNER ||
+                        (kind >= FRL_REQUEST_BEGIN && kind <= FRL_REQUEST_APPLY);
+    if (!is_firmware &&
+        (manager->generation > 0 || frl_slots_state(&manager->slots) >= FRL_SLOT_NEWER)) {
         refuse(manager, already_configured, reply);
-    } else if (kind != FRL_REQUEST_NEW_KEY && kind != FRL_REQUEST_OWNER &&
-               (kind < FRL_REQUEST_BEGIN || kind > FRL_REQUEST_APPLY)) {
+    } else if (!is_firmware && !enrols) {
         refuse(manager, frl_request_is_malformed, reply);
     } else {
         frl_request_serve(manager, &owner, request, reply);

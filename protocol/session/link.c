@@ -219,7 +219,7 @@ static void watch_for_twins(frl_link *link, frl_time now)
         return;
     }
     /* Long enough for the twin that has lost the link to take it back. */
-    const frl_time until = now + 2 * link->current->keys.max_delay + FRL_HANDSHAKE_PAUSE;
+    const frl_time until = now + (frl_time)2 * link->current->keys.max_delay + FRL_HANDSHAKE_PAUSE;
     link->twins_until = (uint32_t)(until / FRL_SECOND);
 }
 

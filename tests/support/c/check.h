@@ -9,6 +9,11 @@
 
 #include <cmocka.h>
 
+#ifdef __clang_analyzer__ /* which cannot see that a failure ends the test */
+#undef assert_true
+#define assert_true(condition) ((condition) ? (void)0 : __builtin_trap())
+#endif
+
 /* For the programs in tests/gateway, whose main() is in runner.c. */
 void add_test(struct CMUnitTest test, int line);
 extern char **test_arguments; /* of the command line, up to a NULL */

@@ -37,7 +37,7 @@ void updating_start(managed *m, test_areas *areas, const test_image *first)
     frl_boot_state state = {.version = 1};
     memcpy(areas->running.bytes, first->bytes, first->size);
     memcpy(state.good, first->id, sizeof state.good);
-    for (uint8_t signer = 0; signer < FRL_SIGNERS; signer++) {
+    for (size_t signer = 0; signer < FRL_SIGNERS; signer++) {
         signing_key((uint8_t)(CABLE_KEY + signer), state.keys.of[signer]);
     }
     frl_journal states;
