@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from ferrule import paths
+from ferrule.manage.channel import Request
 from ferrule.site import update_keys
 from tests.support import command, version1
+from tests.support.boards import alone, board
+from tests.support.desk import Serial
 
 NO_SUCH_PROBE = "NOSUCHPROBE000"
 
@@ -94,3 +97,23 @@ def test_openocd_takes_the_commands_and_finds_no_probe(tmp_path):
     assert result.returncode == 1 and "open failed" in result.stderr
     assert "invalid command" not in result.stderr and "Can't find" not in result.stderr
     assert "error: openocd failed, as it says above: check the USB cable" in result.stderr
+
+
+@pytest.mark.full
+def test_a_board_of_the_first_release_moves_over_with_its_key_and_configuration(
+    ferrule, tools, tmp_path, monkeypatch
+):
+    """What the tool was given is written over an older image, sector by sector."""
+    assert ferrule("flash", version1.install(tmp_path)).status == 0
+    monkeypatch.undo()
+    memory, slot = written(tmp_path / "ferrule.hex"), version1.binary_form("slot1-managed")
+    with alone(board(slot)) as (rig, gateway):
+        gateway.load(0x0800_0000, b"\x5a" * 0xC_0000)
+        for start in {address & ~0x1_FFFF for address in memory}:
+            gateway.load(start, bytes(memory.get(start + i, 0xFF) for i in range(0x2_0000)))
+        gateway.power_cycle()
+        rig.await_links()
+        assert "ready plc " in gateway.console
+        assert list(gateway.status().peers) == ["cell1", "cell2"]
+        assert gateway.dump(0x081C_0000, len(slot)) == slot
+        assert Serial(rig).ask(Request.FIRMWARE)[:2] == b"\0\1"  # settled, with an owner

@@ -1,6 +1,5 @@
 """A blank board, its button, its LEDs, and slots from earlier releases."""
 
-import zlib
 from dataclasses import replace
 
 import pytest
@@ -8,34 +7,13 @@ import pytest
 from ferrule.board import flash_map
 from ferrule.config import binary, keys
 from ferrule.manage import trial
-from ferrule.manage.channel import Channel, Refused, Request
-from ferrule.manage.serial_port import SerialPort
+from ferrule.manage.channel import Refused, Request
 from ferrule.testbed import MS, SECOND, Port, RngFault, make_pair
 from tests.support import version1
 from tests.support.boards import BoardRig, alone, board, cyclic_frame, slot
-from tests.support.desk import managed, managed_pair
+from tests.support.desk import Serial, managed, managed_pair
 
 A, B = make_pair()
-
-
-class Serial(Channel):
-    request_max = SerialPort.request_max
-
-    def __init__(self, rig):
-        super().__init__("the board")
-        self.rig, self.board = rig, rig.gateways[0]
-
-    def close(self):
-        pass
-
-    def pause(self):
-        self.rig.run(100 * MS)
-
-    def exchange(self, request):
-        replies = self.board.console.count("<")
-        self.board.type(f">{request.hex()}{zlib.crc32(request):08x}\n".encode())
-        self.rig.await_line(self.board, "<", replies + 1)
-        return bytes.fromhex(self.board.console.rpartition("<")[2].split()[0])[:-4]
 
 
 def enroll(rig, settings):

@@ -12,10 +12,9 @@ from ferrule.errors import Failure
 from ferrule.manage import update
 from ferrule.manage.channel import Refused, Request
 from ferrule.testbed import MS, SECOND, Port, make_pair
-from tests.manage.test_board_commissioning import Serial
 from tests.support import updates
 from tests.support.boards import BoardRig, board, carriers, cyclic_frame, data_of
-from tests.support.desk import Desk, managed
+from tests.support.desk import Desk, Serial, managed
 
 KEY = keys.generate()
 

@@ -1,6 +1,7 @@
 """An administrator's machine at an emulated board's network port, in emulated time."""
 
 import json
+import zlib
 from contextlib import contextmanager
 from dataclasses import replace
 from ipaddress import IPv4Interface
@@ -12,6 +13,7 @@ from ferrule.config import binary, keys
 from ferrule.config.model import Admin
 from ferrule.manage import status, trial, udp
 from ferrule.manage.channel import Channel, NoAnswer, Request
+from ferrule.manage.serial_port import SerialPort
 from ferrule.testbed import MS, SECOND, Port, changed, make_pair
 from tests.support.boards import BoardRig, secured
 
@@ -116,6 +118,26 @@ class Desk(Channel):
         digest = self.try_out(settings)
         self.close()
         self.ask(Request.CONFIRM, digest)
+
+
+class Serial(Channel):
+    request_max = SerialPort.request_max
+
+    def __init__(self, rig):
+        super().__init__("the board")
+        self.rig, self.board = rig, rig.gateways[0]
+
+    def close(self):
+        pass
+
+    def pause(self):
+        self.rig.run(100 * MS)
+
+    def exchange(self, request):
+        replies = self.board.console.count("<")
+        self.board.type(f">{request.hex()}{zlib.crc32(request):08x}\n".encode())
+        self.rig.await_line(self.board, "<", replies + 1)
+        return bytes.fromhex(self.board.console.rpartition("<")[2].split()[0])[:-4]
 
 
 @contextmanager
