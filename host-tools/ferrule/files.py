@@ -4,18 +4,23 @@ import contextlib
 import io
 import json
 import os
+import secrets
 import shutil
-import tempfile
+import stat
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from ferrule.errors import BadInput
 
+if sys.platform == "win32":
+    from ferrule import windows
+
 _TEXT_MAX = 1 << 20  # a configuration with 256 peers takes about 50 KB
 
 
 def problem(path: Path, action: str, error: OSError) -> BadInput:
-    reason = (error.strerror or str(error)).lower()
+    reason = (error.strerror or str(error)).lower().rstrip(".")
     return BadInput(f"{path}: cannot {action}: {reason}")
 
 
@@ -62,15 +67,28 @@ def _remove_if_empty(folder: Path) -> None:
 def create(path: Path, data: bytes, *, secret: bool = False) -> None:
     """Write a file that must not exist yet. A failure leaves no part of it behind."""
     try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if secret else 0o666)
+        _create(path, data, secret=secret)
     except OSError as error:
         raise problem(path, "create it", error) from None
+
+
+def _create(path: Path, data: bytes, *, secret: bool) -> None:
+    if sys.platform == "win32":
+        descriptor = windows.create(path, secret=secret)
+    else:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if secret else 0o666)
     try:
         with open(descriptor, "wb") as stream:
             stream.write(data)
-    except OSError as error:
+    except OSError:
         path.unlink()
-        raise problem(path, "write it", error) from None
+        raise
+
+
+def require_usable_name(path: Path) -> None:
+    """For a file that is about to be made."""
+    if sys.platform == "win32" and not windows.is_usable_name(path.name):
+        raise BadInput(f"{path}: no file can have this name on Windows; choose another")
 
 
 def replace(path: Path, data: bytes, *, secret: bool = False, durable: bool = False) -> None:
@@ -78,9 +96,8 @@ def replace(path: Path, data: bytes, *, secret: bool = False, durable: bool = Fa
 
     With `durable`, so does a power cut.
     """
-    with _draft_of(path) as draft:
-        draft.touch(0o600 if secret else 0o666)
-        draft.write_bytes(data)
+    require_usable_name(path)
+    with _draft_of(path, data, secret=secret) as draft:
         if durable:
             flush(draft)
     if durable:
@@ -88,36 +105,67 @@ def replace(path: Path, data: bytes, *, secret: bool = False, durable: bool = Fa
 
 
 def flush(path: Path) -> None:
+    """Writes a file, or a folder's list of names, to disk."""
     try:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        if sys.platform == "win32":
+            windows.flush(path)
+        else:
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
     except OSError as error:
         raise problem(path, "write it to disk", error) from None
 
 
+def move(source: Path, path: Path) -> None:
+    """Renames in one step, over any file that is there."""
+    if sys.platform == "win32":
+        windows.move(source, path)
+    else:
+        source.replace(path)
+
+
 def rewrite(path: Path, data: bytes) -> None:
     """Like replace(), for a file of the user's: its mode, its owner and a link to it stay."""
-    with _draft_of(path.resolve()) as draft:
-        draft.write_bytes(data)
+    with _draft_of(path.resolve(), data, secret=True) as draft:
         copy_access(path, draft)
         flush(draft)
     flush(path.resolve().parent)
 
 
 def copy_access(model: Path, path: Path) -> None:
-    shutil.copymode(model, path)
-    with contextlib.suppress(PermissionError):
-        os.chown(path, model.stat().st_uid, model.stat().st_gid)
+    if sys.platform == "win32":
+        windows.copy_access(model, path)
+    else:
+        shutil.copymode(model, path)
+    if hasattr(os, "chown"):
+        with contextlib.suppress(PermissionError):
+            os.chown(path, model.stat().st_uid, model.stat().st_gid)
+
+
+def exposure(key: Path) -> str | None:
+    """What to tell the user if everybody on the machine can read this file."""
+    if sys.platform == "win32":
+        exposed = key.is_file() and windows.is_exposed(key)
+        remedy = f"`{windows.command_to_hide(key)}`"
+    else:
+        exposed = key.is_file() and key.stat().st_mode & stat.S_IROTH
+        remedy = "`chmod o-rwx` on it"
+    return f"{key}: every user can read this key; run {remedy}" if exposed else None
 
 
 @contextlib.contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def _draft_of(path: Path, data: bytes, *, secret: bool) -> Iterator[Path]:
+    """It lies beside the file, since on Windows it keeps the access list that its folder gave."""
+    draft = path.parent / f".ferrule-{secrets.token_hex(8)}"
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ferrule-") as scratch:
-            yield Path(scratch, path.name)
-            Path(scratch, path.name).replace(path)
+        _create(draft, data, secret=secret)
+        yield draft
+        move(draft, path)
     except OSError as error:
         raise problem(path, "write it", error) from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()

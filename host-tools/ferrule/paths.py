@@ -50,6 +50,8 @@ def _image(name: str) -> Path:
 def daemon_program() -> Path:
     """The Linux daemon, in $DAEMON_BUILD if that is set, as it is under `make`."""
     program = _built("DAEMON_BUILD", "build/linux") / "ferruled"
+    if program.parent == BUNDLE and not program.is_file():
+        raise Failure("this package has no daemon: install the one that was built for Linux")
     if not program.is_file():
         raise Failure(f"there is no daemon at {program}: {_remedy('DAEMON_BUILD', 'make daemon')}")
     return program

@@ -11,6 +11,11 @@ from rich.table import Table
 
 from ferrule.errors import Failure
 
+if sys.platform == "win32":
+    from mslex import quote
+else:
+    from shlex import quote
+
 _PLAIN_PROGRESS_SECONDS = 5
 
 
@@ -89,6 +94,11 @@ def _plain_progress(total: int, unit: str) -> Callable[[str, int], None]:
 
 def _console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def quoted(word: object) -> str:
+    """As one argument of a command that the user may paste into this system's shell."""
+    return quote(str(word))
 
 
 def one_line(text: str) -> str:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from ferrule import files
-from ferrule.site import agreement, membership, transaction
+from ferrule import files, lock
+from ferrule.site import agreement, membership
 from tests.site import commands
 from tests.site.plant import HUB, Plant
 
@@ -136,8 +136,8 @@ def test_commands_at_once_take_turns(model, tmp_path):
 def test_a_writer_waits_for_the_lock(model, tmp_path):
     folder = shutil.copytree(model, tmp_path / "site")
     worker = threading.Thread(target=membership.remove, args=(folder, "c2"))
-    with transaction._opened(folder) as descriptor:
-        assert transaction._try_lock(descriptor)
+    with lock.attempt(folder) as taken:
+        assert taken
         worker.start()
         time.sleep(0.3)
         assert (folder / "c2.toml").exists()

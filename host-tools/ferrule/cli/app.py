@@ -1,11 +1,14 @@
 """The application, and the arguments that its commands share."""
 
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ferrule.config.suites import DEFAULT
+from ferrule.errors import Failure
 
 app = typer.Typer(
     help="Ferrule, an inline security gateway for PROFINET.",
@@ -16,6 +19,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def linux_command(function: Callable[..., None]) -> Callable[..., None]:
+    """Registers a command. Elsewhere it says so, whatever its arguments are."""
+    if sys.platform == "linux":
+        return app.command()(function)
+    name = function.__name__
+
+    @app.command(
+        name,
+        help=f"Needs Linux. {function.__doc__}",
+        context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    )
+    def refuse() -> None:
+        raise Failure(f"`ferrule {name}` needs Linux")
+
+    return function
 
 
 def settled(path: Path | None) -> Path | None:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ferrule.cli.app import app
+from ferrule.cli.app import linux_command
 from ferrule.errors import BadInput, Failure
 
 
@@ -22,7 +22,7 @@ def _chosen(option: str, given: Sequence[str] | None, choices: Collection[str]) 
     return [choice for key, choice in by_key.items() if key in keys]
 
 
-@app.command()
+@linux_command
 def bench(
     cpu: Annotated[
         list[str] | None,

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ferrule.cli.app import app
+from ferrule.cli.app import linux_command
 
 
-@app.command()
+@linux_command
 def decrypt(
     wire: Annotated[
         Path,

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from ferrule.cli.app import app
+from ferrule.cli.app import linux_command
 
 
-@app.command()
+@linux_command
 def doctor(
     jobs: Annotated[
         list[str] | None,

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ferrule.cli.app import ConfigFile, app
+from ferrule.cli.app import ConfigFile, linux_command
 
 
-@app.command()
+@linux_command
 def run(
     file: ConfigFile,
     plant: Annotated[

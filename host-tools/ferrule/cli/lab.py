@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from ferrule.cli.app import Folder, app
+from ferrule.cli.app import Folder, linux_command
 
 
-@app.command()
+@linux_command
 def lab(
     directory: Folder,
     command: Annotated[

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ferrule.cli.app import BoardName, Json, Results, SuiteName, app, settled
+from ferrule.cli.app import BoardName, Json, Results, SuiteName, app, linux_command, settled
 from ferrule.config import suites as catalogue
 
 
@@ -26,7 +26,7 @@ def suites(
     display.suites(catalogue.matching(words or []), as_json=as_json)
 
 
-@app.command()
+@linux_command
 def replay(
     capture: Annotated[
         Path | None,

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ferrule.cli.app import BoardName, Results, SuiteName, app
+from ferrule.cli.app import BoardName, Results, SuiteName, linux_command
 
 
-@app.command()
+@linux_command
 def verify(
     target: Annotated[
         str | None,

@@ -1,6 +1,6 @@
 """What `ferrule learn` prints about a new site."""
 
-import shlex
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -44,13 +44,14 @@ def learned(document: Document, folder: Path, capture: Path) -> None:
     _how_to_capture(document["how_to_capture"])
     for decision in document["decisions"]:
         terminal.say(f"Decide: {decision}", "yellow")
-    site, source = (shlex.quote(str(path)) for path in (folder, capture))
+    site, source = map(terminal.quoted, (folder, capture))
     count = len(document["gateways"])
     terminal.say(f"Wrote {count} gateway{'s' * (count > 1)} to {folder}, and {folder / HTML}.")
     terminal.say(
         f"Move {folder / creation.RECOVERY}.key to a safe place, and keep all keys secret."
     )
-    terminal.say(f"Next: ferrule replay {source} --site {site}")
+    where = "" if sys.platform == "linux" else ", on Linux"
+    terminal.say(f"Next{where}: ferrule replay {source} --site {site}")
 
 
 def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import time
 import zlib
 
@@ -12,6 +13,11 @@ from ferrule.manage.channel import Channel, NoAnswer
 
 _BAUD = 115_200
 _REPLY = re.compile(r"<((?:[0-9a-f]{2})+)([0-9a-f]{8})")
+_NO_PORT = "it is missing or in use" if sys.platform == "win32" else "it is no serial port"
+_USUALLY = {
+    "win32": "has a name such as COM3, which Device Manager shows under Ports",
+    "darwin": "is usually the one that `ls /dev/cu.usbmodem*` shows",
+}.get(sys.platform, "is usually /dev/ttyACM0, and takes the group dialout")
 
 
 class SerialPort(Channel):
@@ -25,10 +31,9 @@ class SerialPort(Channel):
             self._port.reset_input_buffer()
         except (serial.SerialException, ValueError) as error:
             number = getattr(error, "errno", None)
-            reason = os.strerror(number).lower() if number else "it is no serial port"
+            reason = os.strerror(number).lower() if number else _NO_PORT
             raise BadInput(
-                f"{device}: cannot open it: {reason}; the ST-LINK's port is usually /dev/ttyACM0, "
-                "and takes the group dialout"
+                f"{device}: cannot open it: {reason}; the ST-LINK's port {_USUALLY}"
             ) from None
 
     def close(self) -> None:

@@ -6,12 +6,12 @@ and user namespace, and cannot be taken in advance by another user.
 """
 
 import contextlib
-import fcntl
 import hashlib
 import json
 import os
 import shutil
 import socket
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,6 +42,8 @@ def _owner(path: Path) -> int | None:
 
 def folders(file: Path) -> list[Path]:
     """Those of this file's gateways, dead or alive. A stranger's could give a false status."""
+    if not (hasattr(socket, "AF_UNIX") and hasattr(os, "geteuid")):
+        return []  # No gateway runs on such a system.
     pattern = _prefix(file) + "*"
     trusted = {0, os.geteuid(), _owner(Path(os.path.realpath(file)))} - {None}
     shared = [folder for folder in _SHARED.glob(pattern) if _owner(folder) in trusted]
@@ -49,6 +51,8 @@ def folders(file: Path) -> list[Path]:
 
 
 def _connect(folder: Path, name: str = _NAME) -> socket.socket:
+    if sys.platform == "win32":
+        raise NotImplementedError
     kind = socket.SOCK_STREAM if name == _NAME else socket.SOCK_SEQPACKET
     client = socket.socket(socket.AF_UNIX, kind)
     client.settimeout(_TIMEOUT_SECONDS)
@@ -77,6 +81,10 @@ def _refuse_rival(file: Path, own: Path) -> None:
 @contextlib.contextmanager
 def listen(file: Path) -> Iterator[socket.socket]:
     """Fails if a gateway of this file is running."""
+    if sys.platform == "win32":
+        raise NotImplementedError
+    import fcntl
+
     service = Path(os.environ.get("RUNTIME_DIRECTORY", "/"))
     base = service if service.parent == _SERVICES else _SHARED
     with contextlib.ExitStack() as undo:
@@ -102,6 +110,8 @@ def listen(file: Path) -> Iterator[socket.socket]:
 
 def listen_for_requests(beside: socket.socket) -> socket.socket:
     """In the folder of what listen() gave."""
+    if sys.platform == "win32":
+        raise NotImplementedError
     path = Path(beside.getsockname()).with_name(_REQUESTS)
     server = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     server.bind(os.fspath(path))

@@ -201,7 +201,10 @@ class Udp(Channel):
                 self._note(error)
 
     def _note(self, error: OSError) -> None:
-        self._trouble = f" ({(error.strerror or str(error)).lower()})"
+        # Windows speaks of a connection that was "forcibly closed".
+        closed = isinstance(error, ConnectionError)
+        reason = "connection refused" if closed else (error.strerror or str(error)).lower()
+        self._trouble = f" ({reason})"
 
 
 def _connect(address: str) -> socket.socket:

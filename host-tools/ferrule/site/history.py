@@ -5,7 +5,6 @@ import getpass
 import json
 import os
 import re
-import shlex
 import socket
 import sys
 from collections.abc import Iterable, Iterator
@@ -45,7 +44,7 @@ def line(
 ) -> bytes:
     """An entry for what this command is doing now."""
     now = datetime.now().astimezone().isoformat(timespec="milliseconds")
-    command = shlex.join(["ferrule", *sys.argv[1:]])
+    command = " ".join(map(terminal.quoted, ["ferrule", *sys.argv[1:]]))
     entry = Entry(now, _user(), command, action, list(changes), gateway, key, configuration)
     return json.dumps(asdict(entry)).encode() + b"\n"
 

@@ -6,7 +6,6 @@ committed change, and discards a draft. docs/protocol.md has the format.
 """
 
 import contextlib
-import fcntl
 import hashlib
 import itertools
 import json
@@ -17,7 +16,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ferrule import files, terminal
+from ferrule import files, lock, terminal
 from ferrule.errors import BadInput
 from ferrule.site import history
 
@@ -25,6 +24,7 @@ _FORMAT = 1
 _DRAFT, _COMMITTED = ".ferrule-draft", ".ferrule-change"
 _JOURNAL = "journal.json"
 _RETIRED = "retired"
+_PAUSE_SECONDS = 0.01
 
 _held: set[str] = set()
 
@@ -48,10 +48,7 @@ def locked(folder: Path) -> Iterator[None]:
     if real in _held:
         yield
         return
-    with _opened(folder) as descriptor:
-        if not _try_lock(descriptor):
-            terminal.warn([f"waiting for another ferrule command that is using {folder}"])
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with _awaited(folder):
         _recover(folder)
         _held.add(real)
         try:
@@ -63,13 +60,13 @@ def locked(folder: Path) -> Iterator[None]:
 def settle(folder: Path) -> None:
     """For a command that only reads. It waits for a change, but not for the rest of a command."""
     while os.path.lexists(folder / _COMMITTED) or os.path.lexists(folder / _DRAFT):
-        with _opened(folder) as descriptor:
-            if _try_lock(descriptor):
+        with lock.attempt(folder) as taken:
+            if taken:
                 _recover(folder)
                 return
         if not os.path.lexists(folder / _COMMITTED):
             return
-        time.sleep(0.01)
+        time.sleep(_PAUSE_SECONDS)
 
 
 class Transaction:
@@ -93,6 +90,7 @@ class Transaction:
             self._journal.retire.append(path.name)
 
     def create(self, path: Path, data: bytes, *, secret: bool) -> None:
+        files.require_usable_name(path)
         self.retire(path)
         self._journal.write[path.name] = None
         self._contents[path.name] = data, secret
@@ -103,7 +101,8 @@ class Transaction:
         self._journal.write[path.name] = _digest(original)
         self._edits += history.difference(path.name, files.read_text(path), text)
         line_end = "\r\n" if b"\r" in original else "\n"
-        self._contents[path.name] = text.replace("\n", line_end).encode(), False
+        # Secret until it has been given the old file's permissions.
+        self._contents[path.name] = text.replace("\n", line_end).encode(), True
 
     def rename(self, path: Path, new_path: Path) -> None:
         self.retire(new_path)
@@ -118,10 +117,10 @@ class Transaction:
             try:
                 journal.entry = history.line("edited", self._summary()).decode()
                 self._write_draft()
-                (folder / _DRAFT).rename(folder / _COMMITTED)
+                files.move(folder / _DRAFT, folder / _COMMITTED)
                 files.flush(folder)
                 if not unless_refused():
-                    (folder / _COMMITTED).rename(folder / _DRAFT)
+                    files.move(folder / _COMMITTED, folder / _DRAFT)
                 _finish(folder)
             except (KeyboardInterrupt, SystemExit):
                 _recover(folder)
@@ -149,7 +148,8 @@ class Transaction:
         if os.path.lexists(record) and not (record.is_file() and os.access(record, os.W_OK)):
             raise BadInput(f"{record}: each change goes there, so it must be a file you can write")
         draft = self._folder / _DRAFT
-        draft.mkdir(0o700)
+        # Not private: on Windows, its files would stay so after they have left it.
+        draft.mkdir()
         for name, (data, secret) in self._contents.items():
             files.create(draft / name, data, secret=secret)
             if self._journal.write[name]:
@@ -157,29 +157,23 @@ class Transaction:
                     raise BadInput(f"{self._folder / name}: cannot write where it points")
                 files.copy_access(self._folder / name, draft / name)
             files.flush(draft / name)
-        files.create(draft / _JOURNAL, json.dumps(asdict(self._journal), indent=2).encode())
+        files.create(
+            draft / _JOURNAL, json.dumps(asdict(self._journal), indent=2).encode(), secret=True
+        )
         files.flush(draft / _JOURNAL)
         files.flush(draft)
 
 
 @contextlib.contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except OSError as error:
-        raise files.problem(folder, "read the folder", error) from None
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+def _awaited(folder: Path) -> Iterator[None]:
+    for tries in itertools.count():
+        with lock.attempt(folder) as taken:
+            if taken:
+                yield
+                return
+        if not tries:
+            terminal.warn([f"waiting for another ferrule command that is using {folder}"])
+        time.sleep(_PAUSE_SECONDS)
 
 
 @contextlib.contextmanager
@@ -259,7 +253,7 @@ def _play(folder: Path, journal: _Journal) -> None:
             files.rewrite(path, source.read_bytes())
             source.unlink()
         else:
-            source.replace(path)
+            files.move(source, path)
     history.append(folder, journal.entry.encode())
     files.flush(folder)
 
@@ -269,7 +263,7 @@ def _move_aside(path: Path, home: Path) -> Path:
     home.mkdir(parents=True, exist_ok=True)
     places = (home / (path.name + "~" * count) for count in itertools.count())
     place = next(each for each in places if not os.path.lexists(each))
-    path.rename(place)
+    files.move(path, place)
     for folder in (home, home.parent, path.parent):
         files.flush(folder)
     return place
