@@ -2,12 +2,12 @@
 
 import json
 import math
-import shlex
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from ferrule import terminal
 from ferrule.manage.channel import Channel, Request
 
 FORMAT = 1
@@ -107,7 +107,7 @@ def complete(engine: Status, folder: Path = Path("DIR"), **local: Any) -> Status
 
 def problems(status: Status, folder: Path = Path("DIR")) -> list[str]:
     """Why frames are not getting through. What names a cause comes first."""
-    site = f" {shlex.quote(str(folder))} "
+    site = f" {terminal.quoted(folder)} "
     found: list[str] = []
     effects: list[str] = []
     for finding in status["findings"]:

@@ -2,12 +2,12 @@
 
 import contextlib
 import os
-import stat
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ferrule import files
 from ferrule.config import keys, toml_reader
 from ferrule.config.model import Entry, Peer
 from ferrule.config.toml_table import Table
@@ -70,15 +70,7 @@ def exposed_keys(file: Path) -> list[str]:
     top = Table.read(file)
     named = [top.values.get("key_file"), *(t.values.get(edit.PSK) for t in top.tables("peer"))]
     paths = [file.parent / name.strip() for name in named if isinstance(name, str)]
-    return [_exposure(path) for path in paths if _is_exposed(path)]
-
-
-def _is_exposed(path: Path) -> bool:
-    return path.is_file() and bool(path.stat().st_mode & stat.S_IROTH)
-
-
-def _exposure(path: Path) -> str:
-    return f"{path}: every user can read this key; run `chmod o-rwx` on it"
+    return list(filter(None, map(files.exposure, paths)))
 
 
 def _duplicates(entries: Entries) -> Iterator[Problem]:
@@ -147,7 +139,7 @@ def _of_admin_keys(entries: Entries) -> Iterator[Problem]:
             listed[admins.key_file(file.parent, admin.name), admin.public_key].append(file)
     for (key_file, public_key), listers in listed.items():
         held = list(filter(os.path.lexists, (key_file, admins.next_key_file(key_file))))
-        yield from (Problem(_exposure(path), tuple(listers)) for path in held if _is_exposed(path))
+        yield from (Problem(text, tuple(listers)) for text in map(files.exposure, held) if text)
         readable = [keys.load(path) for path in held if os.access(path, os.R_OK)]
         if readable and public_key not in map(keys.public_bytes, readable):
             text = f"{key_file} is not the key that {listers[0]} lists under that name"

@@ -1,7 +1,6 @@
 """What the commands print when they have done their work."""
 
 import json
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,7 +20,7 @@ def created(paths: Sequence[Path]) -> None:
         terminal.say(str(path))
     terminal.say(f"Move {paths[-1]} to a safe place: it gets you in if admin.key is lost.")
     terminal.say(f"Also {update_keys.advice(paths[-1].parent)}.")
-    folder = shlex.quote(str(paths[0].parent))
+    folder = terminal.quoted(paths[0].parent)
     terminal.say(f"Keep the .key files secret. Next: ferrule check {folder}")
 
 
