@@ -135,4 +135,5 @@ def run(survey: Survey, listen: str | None) -> None:
     with listening.at(listen) as (host, port):
         server, thread = start_http_server(port, host, registry)
     print(f"Serving http://{host}:{server.server_port}/metrics", file=sys.stderr, flush=True)
-    thread.join()
+    while thread.is_alive():
+        thread.join(0.5)  # On Windows, Ctrl-C ends no wait that is without a limit.
