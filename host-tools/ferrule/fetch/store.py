@@ -1,7 +1,6 @@
 """A folder of dependencies, such as .deps. Each appears whole, by one rename, or not at all."""
 
 import contextlib
-import fcntl
 import hashlib
 import os
 import shutil
@@ -25,6 +24,8 @@ class Pin(Protocol):
 @contextlib.contextmanager
 def locked(deps: Path) -> Iterator[None]:
     """Waits for any other process that is filling the same folder."""
+    import fcntl  # `ferrule recommend` loads this module, on Windows too.
+
     deps.mkdir(parents=True, exist_ok=True)
     with (deps / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
