@@ -11,15 +11,17 @@ from setup import notices
 from setup.process import say
 
 
-def fill(bundle: Path) -> None:
-    """The daemon is a must. The firmware is left out, with a note, if its tools are missing."""
-    if missing := _missing_packages("daemon"):
+def fill(bundle: Path, *, with_daemon: bool) -> None:
+    """Beside the daemon, the firmware is left out, with a note, if its tools are missing."""
+    essential = "daemon" if with_daemon else "firmware"
+    if missing := _missing_packages(essential):
         raise Failure(
-            "cannot build Ferrule's daemon. Run this as root, then try again: "
+            f"cannot build Ferrule's {essential}. Run this as root, then try again: "
             f"apt-get install --no-install-recommends {missing}"
         )
-    _make("daemon")
-    shutil.copy(paths.daemon_program(), bundle)
+    if with_daemon:
+        _make("daemon")
+        shutil.copy(paths.daemon_program(), bundle)
 
     if missing := _missing_packages("firmware"):
         say(f"warning: the firmware is left out, for lack of Debian's {missing}")
