@@ -95,6 +95,7 @@ test-full: firmware daemon daemon-sanitized c-tests
 wheel: firmware daemon
 	rm -rf $(BUILD)/wheel
 	$(PYTHON) -m hatchling build --target wheel --directory $(BUILD)/wheel
+	FERRULE_WHEEL=desk $(PYTHON) -m hatchling build --target wheel --directory $(BUILD)/wheel/desk
 
 setup:
 	echo "set-up: everything is installed"
