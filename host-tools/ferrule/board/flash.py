@@ -58,8 +58,10 @@ def choose(wanted: str | None, *, option_bytes: bool) -> tuple[Tool, str]:
     for tool in tools:
         beside_us = shutil.which(tool.value, path=Path(sys.executable).parent)
         if program := shutil.which(tool.value) or beside_us:
-            return tool, program
-    hints = {Tool.OPENOCD: "Debian's openocd", Tool.PYOCD: "pyocd from PyPI"}
+            # Windows also looks in the current folder, and the tool is run in another.
+            return tool, str(Path(program).absolute())
+    openocd = "Debian's openocd" if sys.platform == "linux" else "OpenOCD on the PATH"
+    hints = {Tool.OPENOCD: openocd, Tool.PYOCD: "pyocd from PyPI"}
     packages = " or ".join(hints[tool] for tool in tools)
     raise Failure(f"there is no tool to flash with: install {packages}")
 
