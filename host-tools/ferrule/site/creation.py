@@ -136,6 +136,7 @@ def check_names(words: Sequence[str]) -> list[str]:
             name = values.name(word)
         except ValueError as error:
             raise BadInput(f"the name {word!r}: {error}") from None
+        files.require_usable_name(Path(f"{name}.toml"))
         # The folder may be copied to a file system that ignores case.
         folded = name.casefold()
         if folded == ADMIN:

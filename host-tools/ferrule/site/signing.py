@@ -1,7 +1,6 @@
 """`ferrule sign`: the built firmware, as an image that a site's boards take."""
 
 import os
-import shlex
 from importlib import metadata
 from pathlib import Path
 
@@ -36,11 +35,12 @@ def run(
             [f"the firmware lacks {', '.join(lacking)}, so a board that lists it refuses"]
         )
     terminal.say(f"Wrote {output}: {facts}.")
-    terminal.say(f"Next: {shlex.join(['ferrule', 'update', str(folder), str(output)])}")
+    terminal.say(f"Next: ferrule update {terminal.quoted(folder)} {terminal.quoted(output)}")
 
 
 def _refuse_other_file(path: Path) -> None:
     """A slip in -o must not cost a key or a configuration."""
+    files.require_usable_name(path)
     if os.path.lexists(path) and files.read_bytes(path)[:4] not in (signed_image.MAGIC, b""):
         raise BadInput(f"{path} exists and is not a signed image; choose another name")
     if not path.absolute().parent.is_dir():
