@@ -31,6 +31,7 @@ needs.tidy := $(needs.firmware) $(needs.daemon) $(needs.fuzzers) $(needs.algorit
 needs.lua-lint := luacheck
 needs.lint := $(needs.format) $(needs.lua-lint) $(needs.tidy)
 needs.check := $(needs.lint) extra.test tshark openocd
+needs.test-full += wine
 needs.setup := $(needs.test-full) $(needs.coverage) $(needs.lint)
 
 # Each folder: a file by which to know it, and the program that fetches it.
