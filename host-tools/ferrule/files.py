@@ -127,6 +127,13 @@ def move(source: Path, path: Path) -> None:
         source.replace(path)
 
 
+def remove_folder(folder: Path) -> None:
+    """An empty one. Its name is free afterwards."""
+    folder.rmdir()
+    if sys.platform == "win32":
+        windows.await_removal(folder)
+
+
 def rewrite(path: Path, data: bytes) -> None:
     """Like replace(), for a file of the user's: its mode, its owner and a link to it stay."""
     with _draft_of(path.resolve(), data, secret=True) as draft:

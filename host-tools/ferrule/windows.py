@@ -23,6 +23,7 @@ _EVERY_USER = ("S-1-1-0", "S-1-5-4", "S-1-5-11", "S-1-5-32-545")
 """Everyone, Interactive, Authenticated Users and Users, whose names depend on the language."""
 _READING = ntsecuritycon.FILE_READ_DATA | ntsecuritycon.GENERIC_READ | ntsecuritycon.GENERIC_ALL
 _BUSY_SECONDS = 2
+_PAUSE_SECONDS = 0.02
 
 
 @contextlib.contextmanager
@@ -86,12 +87,19 @@ def move(source: Path, path: Path) -> None:
     while time.monotonic() < deadline:
         with contextlib.suppress(PermissionError):
             return os.replace(source, path)
-        time.sleep(0.02)
+        time.sleep(_PAUSE_SECONDS)
     try:
         os.replace(source, path)
     except PermissionError:
         reason = f"{path.name} is in use or protected; close any program that has it open"
         raise PermissionError(errno.EACCES, reason) from None
+
+
+def await_removal(path: Path) -> None:
+    """A name that is removed stays for as long as another program is looking at it."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while os.path.lexists(path) and time.monotonic() < deadline:
+        time.sleep(_PAUSE_SECONDS)
 
 
 @_os_errors()

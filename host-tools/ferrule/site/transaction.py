@@ -90,7 +90,6 @@ class Transaction:
             self._journal.retire.append(path.name)
 
     def create(self, path: Path, data: bytes, *, secret: bool) -> None:
-        files.require_usable_name(path)
         self.retire(path)
         self._journal.write[path.name] = None
         self._contents[path.name] = data, secret
@@ -214,7 +213,7 @@ def _finish(folder: Path) -> _Journal | None:
     if journal:
         _play(folder, journal)
         (change / _JOURNAL).unlink()
-    change.rmdir()
+    files.remove_folder(change)
     files.flush(folder)
     return journal
 
