@@ -12,6 +12,7 @@ from ferrule.errors import BadInput, Failure
 from ferrule.manage.channel import Channel, NoAnswer
 
 _BAUD = 115_200
+_PAUSE_SECONDS = 0.001
 _REPLY = re.compile(r"<((?:[0-9a-f]{2})+)([0-9a-f]{8})")
 _NO_PORT = "it is missing or in use" if sys.platform == "win32" else "it is no serial port"
 _USUALLY = {
@@ -60,7 +61,11 @@ class SerialPort(Channel):
             if time.monotonic() > deadline:
                 return None
             try:
-                self._pending += self._port.read(self._port.in_waiting or 1)
+                # Wine reports a read that times out as a fault, so no read waits.
+                if waiting := self._port.in_waiting:
+                    self._pending += self._port.read(waiting)
+                else:
+                    time.sleep(_PAUSE_SECONDS)
             except OSError:
                 raise self._gone() from None
         line, _, self._pending = self._pending.partition(b"\n")
