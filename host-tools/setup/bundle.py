@@ -28,7 +28,8 @@ def fill(bundle: Path, *, with_daemon: bool) -> None:
         (bundle / paths.FIRMWARE_OMITTED).write_text(missing)
     else:
         _make("firmware")
-        for image in (paths.firmware_image(), paths.catalogue_image()):
+        firmware = paths.firmware_image()
+        for image in (firmware, paths.catalogue_image(), firmware.with_name("loader.elf")):
             shutil.copyfile(image, bundle / image.name)
 
     shutil.copytree(paths.board_models(), bundle / paths.BUNDLED_MODELS)

@@ -70,7 +70,7 @@ def test_each_linked_library_has_its_notice(installed):
 
 
 def test_no_program_names_the_tree_that_built_it(installed):
-    for name in ("ferruled", "ferrule.elf", "all-suites.elf"):
+    for name in ("ferruled", "ferrule.elf", "all-suites.elf", "loader.elf"):
         program = (installed.site / "ferrule/bundle" / name).read_bytes()
         assert bytes(paths.root()) not in program
 

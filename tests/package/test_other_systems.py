@@ -13,6 +13,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from ferrule import paths
+from ferrule.board import signed_image
 from ferrule.cli.app import app
 from ferrule.manage import status_socket
 from ferrule.testbed.namespace import Borrowed, Namespace
@@ -209,14 +210,20 @@ def test_the_firmware_commands(desk):
     desk.on_linux("image", "site/cell.toml", "-o", "linux.hex")
     (desk.folder / "cell.hex").write_text(": an earlier one")
     desk.run("image", "site/cell.toml", "-o", "cell.hex")
-    assert (desk.folder / "cell.hex").read_bytes() == (desk.folder / "linux.hex").read_bytes()
+    here, there = ((desk.folder / name).read_bytes() for name in ("cell.hex", "linux.hex"))
+    # Between the code and the slots is a signature, by a key that is new each time.
+    assert (here[:100_000], here[-1000:]) == (there[:100_000], there[-1000:])
+
+    assert "Next: ferrule update site new.bin" in desk.run("sign", "site", "-o", "new.bin")
+    desk.on_linux("sign", "site", "-o", "linux.bin")
+    here, there = (signed_image.read(desk.folder / name) for name in ("new.bin", "linux.bin"))
+    assert here.id == there.id
 
     kept = desk.folder / "flashed.hex"
     if desk.wine:
         (desk.folder / "openocd.bat").write_text(
             f"@copy /b ferrule.hex Z:{PureWindowsPath(kept)}\n"
         )
-        desk.environment["WINEPATH"] += f";Z:{desk.folder}"
     else:
         (desk.folder / "openocd").write_text(f"#!/bin/sh\ncp ferrule.hex '{kept}'\n")
         (desk.folder / "openocd").chmod(0o755)
@@ -267,6 +274,10 @@ def test_a_running_site_is_managed(system, tmp_path):
         ):
             assert "board" in desk.page(server)
         assert manage("reboot", "site/board.toml") == "board: restarted\n"
+
+        desk.run("sign", "site", "-o", "new.bin", "--version", "9.8.7")
+        manage("update", "site/board.toml", "new.bin", "--yes")
+        assert json.loads(manage("status", "site/board.toml", "--json"))["version"] == "9.8.7"
 
 
 @pytest.mark.full
