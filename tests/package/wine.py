@@ -31,7 +31,7 @@ def download(folder, system, machine, platform, *more):
 
 
 async def _fetch_python(folder):
-    system = rattler.Platform("win-64")
+    system = rattler.Subdir("win-64")
     records = await rattler.solve(
         ["conda-forge"], [f"python {_PYTHON}.*"], platforms=[system, "noarch"]
     )
