@@ -35,8 +35,9 @@ def test_a_mesh(ferrule):
 def test_keys_are_private_distinct_pkcs8(ferrule):
     ferrule("init", "deep/line", "plc", "c1")
     paths = sorted(Path("deep/line").glob("*.key"))
-    assert [path.name for path in paths] == ["admin.key", "c1.key", "plc.key", "recovery.key"]
-    assert len({path.read_bytes() for path in paths}) == 4
+    names = ["admin", "c1", "plc", "recovery", "update-spare", "update"]
+    assert [path.stem for path in paths] == names
+    assert len({path.read_bytes() for path in paths}) == len(names)
     for path in paths:
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
         assert path.read_text().startswith("-----BEGIN PRIVATE KEY-----")
