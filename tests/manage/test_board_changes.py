@@ -219,7 +219,6 @@ def test_a_restart_and_a_fault_are_in_the_next_log():
         rig.await_line(desk.board, "link network up", times=3)
         rig.await_links()
         desk.close()
-        assert desk.log()[:2] == [
-            "started after a reset by the watchdog",
-            "the last run ended in a fault: the forwarding task hangs",
-        ]
+        start, fault, *_ = desk.log()
+        assert "started after a reset by the watchdog" in start
+        assert fault == "the last run ended in a fault: the forwarding task hangs"

@@ -149,7 +149,11 @@ def test_an_mtu_that_is_lowered_and_links_in_clear_on_linux(namespaces, port):
 
 
 def test_a_command_in_a_problem_is_for_the_site_as_a_shell_takes_it():
-    found = {"findings": [{"text": "run `ferrule pin DIR DIR 02`"}], "peers": [], "stations": []}
+    found = {
+        "findings": [{"event": "NOT_PINNED", "text": "run `ferrule pin DIR DIR 02`"}],
+        "peers": [],
+        "stations": [],
+    }
     found |= {"plant_held": None, "recent_drops": [], "plant": {"link": 1}, "network": {"link": 1}}
     found["links"] = {role: {"half_duplex": False} for role in ("plant", "network")}
     assert status.problems(found, Path("my site")) == ["run `ferrule pin 'my site' DIR 02`"]

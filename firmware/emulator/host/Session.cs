@@ -181,16 +181,16 @@ public sealed class Session
 
     private static void HangOnce(Board board, ulong function)
     {
-        const ulong EndOfBank1 = 0x080F_FFFC;
+        const ulong EndOfCode = 0x080B_FFFC;
         const ushort BranchToSelf = 0xE7FE;
         var armed = true;
-        board.SystemBus.WriteWord(EndOfBank1, BranchToSelf);
+        board.SystemBus.WriteWord(EndOfCode, BranchToSelf);
         board.Cpu.AddHook(function, (_, _) =>
         {
             if (armed)
             {
                 armed = false;
-                board.Cpu.PC = EndOfBank1 | 1;
+                board.Cpu.PC = EndOfCode | 1;
             }
         });
     }

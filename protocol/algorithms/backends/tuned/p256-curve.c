@@ -283,7 +283,8 @@ __attribute__((noinline)) static void wipe_stack(void)
 }
 
 /* `y` may be NULL. */
-static bool multiply(const uint8_t *private_key, const uint8_t *public_key, uint8_t *x, uint8_t *y)
+__attribute__((noinline)) static bool multiply(const uint8_t *private_key,
+                                               const uint8_t *public_key, uint8_t *x, uint8_t *y)
 {
     point p;
     if (!frl_p256_private_key_valid(private_key) || !load_point(&p, public_key)) {
