@@ -76,7 +76,7 @@ $(FIRMWARE_OBJ)/libtomcrypt/%.o: $(LIBTOMCRYPT_DIR)/%.c $(FIRMWARE_RULES)
 	$(call firmware_compile,-w)
 
 $(FIRMWARE_OBJ)/libtommath/%.o: $(LIBTOMMATH_DIR)/%.c $(FIRMWARE_RULES)
-	$(call firmware_compile,-w)
+	$(call firmware_compile,$(LIBTOMMATH_CFLAGS))
 
 # Images differ only in their table of suites. ferrule.elf has SUITES. all-suites.elf and NAME.elf,
 # for the one suite of that name, let `ferrule replay` run any other.

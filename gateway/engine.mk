@@ -18,6 +18,9 @@ LIBTOMCRYPT_FILES := $(shell grep -o '"[a-z0-9_/*]*\.c"' protocol/algorithms.tom
 CRYPTO_SRC := $(sort $(wildcard $(addprefix $(LIBTOMCRYPT_DIR)/src/,$(LIBTOMCRYPT_FILES)))) \
     $(wildcard $(LIBTOMMATH_DIR)/bn_*.c)
 
+# It passes an int32_t for an int. On a Cortex-M those are two types, which GCC 14 refuses.
+LIBTOMMATH_CFLAGS := -w -Wno-incompatible-pointer-types
+
 # ARGTYPE=4 makes a bad argument an error, not an abort. No mode here needs AES's inverse.
 ENGINE_CPPFLAGS := -I. -isystem $(LIBTOMCRYPT_DIR)/src/headers -isystem $(LIBTOMMATH_DIR) \
     -DLTC_SOURCE -DARGTYPE=4 -DENCRYPT_ONLY -DLTC_NO_FILE -DLTC_NO_TEST -DLTC_NO_PRNGS -DLTC_NO_PKCS \

@@ -79,7 +79,7 @@ $(OUT)/libtomcrypt/%.o: $(LTC)/%.c $(RULES)
 	$(call compile,-w)
 
 $(OUT)/libtommath/%.o: $(LIBTOMMATH_DIR)/%.c $(RULES)
-	$(call compile,-w)
+	$(call compile,$(LIBTOMMATH_CFLAGS))
 
 $(OUT)/libtomcrypt/math/ecc_math.o: $(LTC)/math/ltm_desc.c $(RULES)
 	$(call compile,-w -Dltm_desc=frl_bench_ecc_math -ULTC_MRSA)
