@@ -155,6 +155,8 @@ class Transaction:
                 if not _takes_files((self._folder / name).resolve().parent):
                     raise BadInput(f"{self._folder / name}: cannot write where it points")
                 files.copy_access(self._folder / name, draft / name)
+            elif secret:
+                _give_to_its_gateway(draft / name, self._folder)
             files.flush(draft / name)
         files.create(
             draft / _JOURNAL, json.dumps(asdict(self._journal), indent=2).encode(), secret=True
@@ -183,6 +185,14 @@ def _explained(folder: Path) -> Iterator[None]:
         begun = os.path.lexists(folder / _COMMITTED)
         action = "finish a change, which the next command will try again" if begun else "change it"
         raise files.problem(folder, action, error) from None
+
+
+def _give_to_its_gateway(key: Path, folder: Path) -> None:
+    """So that a service can read the key that root has made for it, as NAME.* or NAME+PEER.*."""
+    if hasattr(os, "chown"):
+        with contextlib.suppress(FileNotFoundError, PermissionError):
+            model = (folder / f"{key.name.replace('+', '.').partition('.')[0]}.toml").stat()
+            os.chown(key, model.st_uid, model.st_gid)
 
 
 def _takes_files(folder: Path) -> bool:
