@@ -4,7 +4,9 @@
 
 DAEMON_BUILD ?= $(BUILD)/linux
 DAEMON_SRC := $(wildcard gateway/linux/*.c gateway/linux/*/*.c) $(IP_SRC)
-DAEMON_CPPFLAGS := -std=c11 -D_GNU_SOURCE $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS)
+# On a 32-bit processor, the time of day would otherwise end in 2038.
+DAEMON_CPPFLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
+    $(ENGINE_CPPFLAGS) $(IP_CPPFLAGS)
 DAEMON_CFLAGS := -g -pthread -fPIE -ffunction-sections -fdata-sections -MMD -MP \
     "-ffile-prefix-map=$$PWD=."
 DAEMON_WARNINGS := $(WARNINGS) -Wshadow -Wconversion -Wformat=2

@@ -42,6 +42,8 @@ bool privileges_keep(uint32_t capabilities)
 #define ARCHITECTURE AUDIT_ARCH_X86_64
 #elif defined(__aarch64__) && defined(__AARCH64EL__)
 #define ARCHITECTURE AUDIT_ARCH_AARCH64
+#elif defined(__ARM_EABI__) && defined(__ARMEL__)
+#define ARCHITECTURE AUDIT_ARCH_ARM
 #endif
 
 #ifdef ARCHITECTURE
@@ -78,7 +80,6 @@ bool privileges_confine(void)
         ALLOW(sched_yield),
         ALLOW(sched_getscheduler),
         ALLOW(brk),
-        ALLOW(mmap),
         ALLOW(mremap),
         ALLOW(munmap),
         ALLOW(mprotect),
@@ -92,6 +93,18 @@ bool privileges_confine(void)
         ALLOW(gettid),
         ALLOW(exit),
         ALLOW(exit_group),
+#if ARCHITECTURE == AUDIT_ARCH_ARM
+        ALLOW(send),
+        ALLOW(recv),
+        ALLOW(timerfd_settime64),
+        ALLOW(ppoll_time64),
+        ALLOW(clock_gettime64),
+        ALLOW(futex_time64),
+        ALLOW(mmap2),
+        ALLOW(sigreturn),
+#else
+        ALLOW(mmap),
+#endif
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
     };
     const struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
