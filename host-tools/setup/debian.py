@@ -1,33 +1,41 @@
-"""Debian 13 source packages, through apt with a private state that needs no root."""
+"""Source packages: those of Debian 13 or, without a Debian mirror, the system's own."""
 
-import shutil
-from dataclasses import dataclass
+import platform
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ferrule.errors import Failure
+from setup import apt
 from setup.archive import only_file, verify
-from setup.process import ending, run, say
+from setup.process import run, say
 
 RELEASE = "trixie"
-KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
-# A mirror of any of these also carries RELEASE.
-DEBIAN_SUITES = {"bookworm", "trixie", "forky", "sid", "oldstable", "stable", "testing", "unstable"}
 
-# The system's settings (proxy, credentials) still apply, except for these. Its hooks would change
-# the system's state, and its default release is not among our sources.
-PRIVATE_SETTINGS = """\
-Dir::Etc::SourceList "{state}/sources.list";
-Dir::Etc::SourceParts "/dev/null";
-Dir::State::Lists "{state}/lists";
-Dir::Cache "{state}/cache";
-Acquire::AllowInsecureRepositories "false";
-APT::Get::AllowUnauthenticated "false";
-#clear APT::Default-Release;
-#clear APT::Update::Pre-Invoke;
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
-"""
+@dataclass(frozen=True)
+class OwnSource:
+    """What the system's own package must be, to stand in for Debian's."""
+
+    releases: tuple[str, ...]
+    mend: Callable[[Path], None] | None = None
+    """Makes sure of a security fix that Debian has."""
+
+    def fetch(self, name: str, work: Path) -> Path:
+        _download(apt.of_this_system(work.parent / "own-apt"), name, work)
+        # NAME_RELEASE[+dfsg]-REVISION.dsc
+        version = only_file(work, "*.dsc").stem.partition("_")[2]
+        if re.split("[-+]", version)[0] not in self.releases:
+            raise Failure(
+                f"this system has no Debian mirror, and its own {name} is {version}, "
+                f"not {' or '.join(self.releases)}"
+            )
+        say(f"there is no Debian mirror, so this is the system's own {name} {version}")
+        folder = _extract(work)
+        if self.mend:
+            self.mend(folder)
+        return folder
 
 
 @dataclass(frozen=True)
@@ -37,64 +45,30 @@ class DebianSource:
 
     name: str
     sha256: str
+    otherwise: OwnSource | None = field(default=None, repr=False)
 
     def fetch(self, work: Path) -> Path:
-        # Beside the work folder, so that all packages of one run share one `apt-get update`.
-        settings = private_apt(work.parent / "apt")
-        run("apt-get", "-c", settings, "source", "--download-only", self.name, cwd=work)
+        try:
+            # Beside the work folder, so that all packages of one run share one `apt-get update`.
+            settings = apt.of_debian(work.parent / "apt", RELEASE)
+        except Failure:
+            if self.otherwise and _is_another_system_with_apt():
+                return self.otherwise.fetch(self.name, work)
+            raise
+        _download(settings, self.name, work)
         verify(only_file(work, "*.orig.tar.*[z2]"), self.sha256)
-        run("dpkg-source", "--extract", only_file(work, "*.dsc"), "unpacked", cwd=work)
-        return work / "unpacked"
+        return _extract(work)
 
 
-def private_apt(state: Path) -> Path:
-    """Downloads RELEASE's source index into `state` and returns the settings that use it."""
-    settings = state / "apt.conf"
-    if settings.exists():
-        return settings
-    entries = source_entries(system_sources())
-    if not entries:
-        raise Failure("it is a Debian source package, and this system has no Debian mirror")
-    (state / "lists/partial").mkdir(parents=True)
-    (state / "cache").mkdir()
-    (state / "sources.list").write_text("".join(f"{entry}\n" for entry in entries))
-    settings.write_text(PRIVATE_SETTINGS.format(state=state))
-    # One good mirror is enough: apt keeps no index from one that is down or that Debian has not
-    # signed, such as a vendor's repository that also calls its suite "bookworm".
-    try:
-        report = ending(run("apt-get", "-c", settings, "update"))
-    except Failure as error:
-        report = f": {error}"
-    if not any((state / "lists").glob("*_Sources*")):
-        raise Failure(f"no mirror gave a signed source index for Debian {RELEASE}{report}")
-    if not any((state / "lists").glob(f"*_{RELEASE}-security_*_Sources*")):
-        say("warning: no Debian security mirror answered, so the latest fixes may be missing")
-    return settings
+def _is_another_system_with_apt() -> bool:
+    """On Debian itself, a mirror that is down must not be got around with an older package."""
+    return bool(apt.system_sources()) and platform.freedesktop_os_release()["ID"] != "debian"
 
 
-def system_sources() -> list[str]:
-    """The system's apt sources as "URI SUITE COMPONENT", whether or not it has package lists."""
-    if not shutil.which("apt-get"):
-        return []
-    fields = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
-    return run("apt-get", "indextargets", "--no-release-info", "--format", fields).splitlines()
+def _download(settings: Path, name: str, work: Path) -> None:
+    run("apt-get", "-c", settings, "source", "--download-only", "--only-source", name, cwd=work)
 
 
-def source_entries(sources: list[str]) -> list[str]:
-    """A deb-src entry for RELEASE on each Debian mirror and security mirror among the sources."""
-    mirrors, security_mirrors = set(), set()
-    for source in sources:
-        match source.split():
-            case [uri, suite, "main"] if suite in DEBIAN_SUITES:
-                mirrors.add(uri)
-            case [uri, suite, "main"] if suite.removesuffix("-security") in DEBIAN_SUITES:
-                security_mirrors.add(uri)
-    if not security_mirrors:
-        # A minimal system has none, but many mirrors keep /debian-security beside /debian.
-        security_mirrors = {f"{uri[:-1]}-security/" for uri in mirrors if uri.endswith("/debian/")}
-    suites = {RELEASE: mirrors, f"{RELEASE}-security": security_mirrors}
-    return [
-        f"deb-src [signed-by={KEYRING}] {uri} {suite} main"
-        for suite, uris in suites.items()
-        for uri in sorted(uris)
-    ]
+def _extract(work: Path) -> Path:
+    run("dpkg-source", "--extract", only_file(work, "*.dsc"), "unpacked", cwd=work)
+    return work / "unpacked"

@@ -2,7 +2,8 @@
 
 from ferrule.fetch import renode
 from ferrule.fetch.store import Pin
-from setup.debian import DebianSource
+from setup import fixes, metapac
+from setup.debian import DebianSource, OwnSource
 from setup.registries import Crate, NpmPackage
 
 PINS: dict[str, Pin] = {
@@ -13,13 +14,19 @@ PINS: dict[str, Pin] = {
         folder="FreeRTOS-Kernel",
     ),
     "lwip": DebianSource(
-        "lwip", "83729c274c499d3348e9fbbe043a3113f3fa8953e7efddc7c21c7fcbb1f2b7b1"
+        "lwip",
+        "83729c274c499d3348e9fbbe043a3113f3fa8953e7efddc7c21c7fcbb1f2b7b1",
+        otherwise=OwnSource(("2.2.0", "2.2.1")),
     ),
     "libtomcrypt": DebianSource(
-        "libtomcrypt", "fec310cb440232e9a75da7ef1b2350e6d29e7808a8f6ff2f4158ae2ec0ff3670"
+        "libtomcrypt",
+        "fec310cb440232e9a75da7ef1b2350e6d29e7808a8f6ff2f4158ae2ec0ff3670",
+        otherwise=OwnSource(("1.18.2",), mend=fixes.constant_ladder),
     ),
     "libtommath": DebianSource(
-        "libtommath", "6d099e93ff00fa9b18346f4bcd97dcc48c3e91286f7e16c4ac5515a7171c3149"
+        "libtommath",
+        "6d099e93ff00fa9b18346f4bcd97dcc48c3e91286f7e16c4ac5515a7171c3149",
+        otherwise=OwnSource(("1.2.1", "1.3.0")),
     ),
     "cmsis": NpmPackage(
         "@xpack-3rd-party/arm-cmsis-core",
@@ -30,6 +37,7 @@ PINS: dict[str, Pin] = {
         "stm32-metapac",
         "21.0.0",
         "e74b78632cea498cfb28386a29f8bfae7476d6570a78733eb5fecbee66c2f4ce",
+        trim=metapac.trim,
     ),
     "ascon-aead": Crate(
         "ascon-aead", "0.6.0", "6cba922132fed390c20be89a16fa713999c46b2ce84ac4b0ecee0f3586a39d88"

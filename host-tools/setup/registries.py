@@ -1,7 +1,8 @@
 """Packages from the Rust and JavaScript registries, through cargo and npm."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from setup.archive import only_file, unpack
@@ -14,6 +15,8 @@ class Crate:
     version: str
     sha256: str
     folder: str = "."
+    trim: Callable[[Path], None] | None = field(default=None, repr=False)
+    """Removes what we never read."""
 
     def fetch(self, work: Path) -> Path:
         # A cargo home of our own, so that a damaged file in the user's cache is never reused.
@@ -31,7 +34,10 @@ class Crate:
             environment={"CARGO_HOME": str(home)},
         )
         archive = only_file(home, f"registry/cache/*/{self.name}-{self.version}.crate")
-        return unpack(archive, self.sha256, work) / self.folder
+        folder = unpack(archive, self.sha256, work) / self.folder
+        if self.trim:
+            self.trim(folder)
+        return folder
 
 
 @dataclass(frozen=True)

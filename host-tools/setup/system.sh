@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Finds the programs that a make target needs, and on Debian 12 installs the missing ones.
+# Finds the programs that a make target needs, and on Debian 12 and 13 installs the missing ones.
 # This is shell because Python may be one of them.
 
 say() {
@@ -11,8 +11,9 @@ die() {
     exit 1
 }
 
-is_debian_12() {
-    grep -qs '^12\.' /etc/debian_version
+# Prints 12 or 13, and nothing on any other system.
+debian_release() {
+    sed -n 's/^\(1[23]\)\..*/\1/p' /etc/debian_version 2>/dev/null || true
 }
 
 # first_working NAME ARGUMENT...: prints the first NAME on the PATH that succeeds with these
@@ -47,17 +48,21 @@ has() {
     case $1 in
     python) find_python ;;
     cargo) find_cargo ;;
-    certificates) ! is_debian_12 || [ -s /etc/ssl/certs/ca-certificates.crt ] ;;
+    certificates) [ -z "$(debian_release)" ] || [ -s /etc/ssl/certs/ca-certificates.crt ] ;;
     newlib) gcc_finds arm-none-eabi-gcc libc_nano.a ;;
     libc) gcc_finds gcc libc.so ;;
+    gcc-for-amd64) gcc_finds x86_64-linux-gnu-gcc libc.so ;;
+    gcc-for-arm64) gcc_finds aarch64-linux-gnu-gcc libc.so ;;
+    gcc-for-armhf) gcc_finds arm-linux-gnueabihf-gcc libc.so ;;
     openssl-headers) echo '#include <openssl/core.h>' | gcc -E - ;;
     cmocka) gcc_finds gcc libcmocka.so ;;
     cryptopp) gcc_finds gcc libcryptopp.so ;;
     cryptopp-vectors) [ -f /usr/share/crypto++/TestVectors/lea.txt ] ;;
     nettle) gcc_finds gcc libnettle.so ;;
     botan) gcc_finds gcc libbotan-2.so ;;
-    libfuzzer) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*.a ;;
-    rsyslogd | dnsmasq | ovs-vswitchd) command -v "$1" || [ -x "/usr/sbin/$1" ] ;; # not on a user's PATH
+    libfuzzer) ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer*.a ;;
+    rsyslogd | dnsmasq | ovs-vswitchd | resize2fs | depmod) # not on a user's PATH
+        command -v "$1" || [ -x "/usr/sbin/$1" ] || [ -x "/sbin/$1" ] ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -65,7 +70,8 @@ has() {
 debian_package() {
     case $1 in
     python) echo python3-venv ;;
-    cargo) echo cargo-web ;; # Debian 12's plain cargo has no `cargo info`.
+    # Debian 12's plain cargo has no `cargo info`.
+    cargo) if [ "$(debian_release)" = 12 ]; then echo cargo-web; else echo cargo; fi ;;
     certificates) echo ca-certificates ;;
     newlib) echo libnewlib-arm-none-eabi ;;
     libc) echo libc6-dev ;;
@@ -76,6 +82,16 @@ debian_package() {
     nettle) echo nettle-dev ;;
     botan) echo libbotan-2-dev ;;
     arm-none-eabi-gcc) echo gcc-arm-none-eabi ;;
+    gcc-for-amd64) echo gcc-x86-64-linux-gnu libc6-dev-amd64-cross ;;
+    gcc-for-arm64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
+    gcc-for-armhf) echo gcc-arm-linux-gnueabihf libc6-dev-armhf-cross ;;
+    qemu-aarch64) echo qemu-user ;;
+    qemu-system-aarch64) echo qemu-system-arm ;;
+    linux.uml) echo user-mode-linux ;;
+    newuidmap) echo uidmap ;;
+    resize2fs) echo e2fsprogs ;;
+    depmod) echo kmod ;;
+    dpkg-deb) echo dpkg ;;
     libfuzzer) echo libclang-rt-dev ;;
     llvm-symbolizer) echo llvm ;;
     luacheck) echo lua-check ;;
@@ -98,6 +114,7 @@ description() {
     newlib) echo "newlib for arm-none-eabi" ;;
     libc) echo "the C library's development files" ;;
     openssl-headers) echo "the headers of OpenSSL 3" ;;
+    gcc-for-*) echo "gcc and the C library for Linux on ${1#gcc-for-}" ;;
     cryptopp) echo "Crypto++, with its headers" ;;
     cryptopp-vectors) echo "the test vectors of Crypto++, in /usr/share/crypto++" ;;
     nettle) echo "Nettle, with its headers" ;;
@@ -122,7 +139,8 @@ as_root() {
 }
 
 apt_get() {
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@" </dev/null
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 \
+        -o APT::Keep-Downloaded-Packages=false "$@" </dev/null
 }
 
 install_packages() {
@@ -148,7 +166,7 @@ install_packages() {
 
 describe_missing() {
     for tool; do
-        printf '    %s (in Debian 12: %s)\n' "$(description "$tool")" "$(debian_package "$tool")"
+        printf '    %s (in Debian: %s)\n' "$(description "$tool")" "$(debian_package "$tool")"
     done
 }
 
@@ -156,13 +174,13 @@ describe_missing() {
 require_tools() {
     missing=$(missing_among "$@")
     [ -n "$missing" ] || return 0
-    if is_debian_12; then
+    if [ -n "$(debian_release)" ]; then
         install_packages $(for tool in $missing; do debian_package "$tool"; done)
         missing=$(missing_among $missing)
         [ -n "$missing" ] || return 0
         say "these are installed, but are not on the PATH or do not work:"
     else
-        say "only on Debian 12 are packages installed for you. Install these, then make again:"
+        say "only on Debian 12 and 13 are packages installed for you. Install these, then make again:"
     fi
     describe_missing $missing >&2
     exit 1

@@ -10,7 +10,7 @@ import rattler
 
 from ferrule.errors import Failure
 from ferrule.fetch.conda import CondaPrefix
-from setup import debian
+from setup import apt, debian
 from setup.registries import Crate, NpmPackage
 
 WRONG_SHA256 = "0" * 64
@@ -43,7 +43,7 @@ def make_pin(request, archive, fake_program, monkeypatch):
     if request.param == "npm":
         fake_program("npm", f"cp {archive} rtos-1.0.tgz")
         return lambda sha256: NpmPackage("rtos", "1.0", sha256)
-    monkeypatch.setattr(debian, "private_apt", lambda state: state / "apt.conf")
+    monkeypatch.setattr(apt, "of_debian", lambda state, release: state / "apt.conf")
     fake_program("apt-get", f"cp {archive} rtos_1.0.orig.tar.gz; touch rtos_1.0-1.dsc")
     fake_program("dpkg-source", f'mkdir "$3"; tar -xf {archive} -C "$3" --strip-components=1')
     return lambda sha256: debian.DebianSource("rtos", sha256)
@@ -76,11 +76,16 @@ def test_another_conda_build_is_refused(monkeypatch, work):
         CondaPrefix({"renode-cli==1": WRONG_SHA256}).fetch(work)
 
 
-def mirrors_for(*sources):
-    return [" ".join(entry.split()[2:4]) for entry in debian.source_entries(list(sources))]
+@pytest.fixture
+def mirrors_for(monkeypatch):
+    def mirrors(*sources):
+        monkeypatch.setattr(apt, "system_sources", lambda: list(sources))
+        return apt.debian_mirrors("trixie")
+
+    return mirrors
 
 
-def test_the_mirrors_are_the_systems_own():
+def test_the_mirrors_are_the_systems_own(mirrors_for):
     assert mirrors_for(
         "http://mirror.example/debian/ bookworm main",
         "http://mirror.example/debian/ bookworm main",
@@ -91,7 +96,7 @@ def test_the_mirrors_are_the_systems_own():
     ) == ["http://mirror.example/debian/ trixie", "http://security.example/ trixie-security"]
 
 
-def test_without_a_security_source_the_mirror_is_asked_for_fixes():
+def test_without_a_security_source_the_mirror_is_asked_for_fixes(mirrors_for):
     assert mirrors_for("http://mirror.example/debian/ stable main") == [
         "http://mirror.example/debian/ trixie",
         "http://mirror.example/debian-security/ trixie-security",
@@ -99,9 +104,9 @@ def test_without_a_security_source_the_mirror_is_asked_for_fixes():
 
 
 def test_a_system_without_a_debian_mirror_is_told_so(monkeypatch, tmp_path):
-    monkeypatch.setattr(debian, "system_sources", lambda: ["http://ubuntu.example/ noble main"])
+    monkeypatch.setattr(apt, "system_sources", lambda: ["http://ubuntu.example/ noble main"])
     with pytest.raises(Failure, match="no Debian mirror"):
-        debian.private_apt(tmp_path / "apt")
+        apt.of_debian(tmp_path / "apt", "trixie")
 
 
 def test_apt_refuses_an_unsigned_mirror_and_runs_no_system_hook(tmp_path, monkeypatch):
@@ -119,5 +124,5 @@ def test_apt_refuses_an_unsigned_mirror_and_runs_no_system_hook(tmp_path, monkey
     monkeypatch.setenv("APT_CONFIG", str(tmp_path / "system.conf"))
     monkeypatch.setenv("LC_ALL", "C")
     with pytest.raises(Failure, match=r"(?s)signed source index.*does not have a Release file"):
-        debian.private_apt(tmp_path / "apt")
+        apt.of_debian(tmp_path / "apt", "trixie")
     assert not (tmp_path / "hook-ran").exists()

@@ -36,10 +36,10 @@ class Machine:
             f'case "$*" in *update) {update} ;; *) {install} ;; esac',
         )
 
-    def shell(self, command, debian_12=True, path=None):
+    def shell(self, command, release="12", path=None):
         script = (
             "set -eu; . host-tools/setup/system.sh; "
-            f"is_debian_12() {{ {str(debian_12).lower()}; }}; {command}"
+            f"debian_release() {{ echo {release}; }}; {command}"
         )
         return run("/bin/sh", "-c", script, cwd=root(), env={"PATH": path or str(self.bin)})
 
@@ -99,10 +99,16 @@ def test_without_root_the_exact_command_is_given(machine, refusing_sudo):
 
 
 def test_another_system_is_told_what_to_install(machine):
-    result = machine.require(debian_12=False)
+    result = machine.require(release="")
     assert result.returncode == 1
-    assert "arm-none-eabi-gcc (in Debian 12: gcc-arm-none-eabi)" in result.stderr
+    assert "arm-none-eabi-gcc (in Debian: gcc-arm-none-eabi)" in result.stderr
     assert machine.calls() == []
+
+
+@pytest.mark.parametrize(("release", "package"), [("12", "cargo-web"), ("13", "cargo")])
+def test_each_release_gets_a_cargo_that_is_new_enough(machine, release, package):
+    machine.shell("require_tools cargo", release=release)
+    assert machine.calls()[-1].endswith(f" --no-remove {package}")
 
 
 def test_an_old_cargo_does_not_hide_a_newer_one(machine, tmp_path):
