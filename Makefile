@@ -13,6 +13,7 @@ make firmware     build only the firmware; SUITES="..." chooses its cipher suite
 make daemon       build only the Linux daemon, which needs no cross compiler
 make bench-linux  measure a pair of Linux daemons beside fastd
 make wheel        build a package to install elsewhere, in build/wheel
+make deb          build a gateway's Debian package, in build/deb; ARCH=amd64, arm64 or armhf
 make sbom         list what is linked, with versions and licences
 make setup        install what all of these need, for working offline afterwards
 make clean        remove what was built; .deps and .venv stay
@@ -25,6 +26,8 @@ PYTHON := .venv/bin/python
 WARNINGS := -Wall -Wextra -Werror
 CARGO ?= $(shell . host-tools/setup/system.sh && find_cargo)
 CORES := $(shell nproc 2>/dev/null || echo 1)
+NATIVE_ARCH := $(shell dpkg --print-architecture 2>/dev/null)
+ARCH ?= $(NATIVE_ARCH)
 
 # Under pip there is no .venv, and a newer compiler's warning must not stop an installation.
 ifdef FERRULE_WHEEL_PYTHON
@@ -62,7 +65,8 @@ include host-tools/setup/setup.mk
 else
 include gateway/engine.mk gateway/ip/ip.mk tests/gateway/build.mk gateway/linux/build.mk firmware/build.mk
 include firmware/bench/build.mk tests/algorithms/build.mk tests/proof.mk tests/daemon/build.mk
-include tests/lint/build.mk tests/system/build.mk
+include tests/lint/build.mk tests/system/build.mk host-tools/setup/deb/build.mk
+include tests/debian/build.mk
 
 # Tells the Python tools which image and which daemon were built.
 export FIRMWARE_BUILD DAEMON_BUILD

@@ -15,6 +15,8 @@ needs.bench-linux := $(needs.daemon) fastd
 needs.demo := $(needs.firmware) RENODE_DIR
 needs.all := $(needs.demo) $(needs.daemon)
 needs.wheel := $(needs.firmware) $(needs.daemon)
+compiler-for = $(addprefix gcc-for-,$(filter-out $(NATIVE_ARCH),$1))
+needs.deb := gcc libc $(call compiler-for,$(ARCH)) dpkg-deb $(CRYPTO) LWIP_DIR
 needs.sbom := $(needs.wheel)
 needs.c-tests := $(NATIVE) $(CRYPTO)
 needs.algorithm-tests := $(CROSS) gcc libc openssl-headers $(CRYPTO) $(REFERENCES)
@@ -25,7 +27,11 @@ needs.test := $(needs.all) $(needs.c-tests) $(needs.algorithm-tests) STM32_METAP
     systemd-analyze extra.test $(needs.fuzzers) spin snmpwalk rsyslogd dnsmasq openocd smilint \
     fastd
 needs.bench-peers := $(CROSS) perl WOLFSSL_DIR MBEDTLS_DIR CRYPTOGAMS_DIR
-needs.test-full := $(needs.test) $(needs.bench-peers) git ovs-vswitchd
+needs.debian-tests := $(needs.daemon) $(needs.algorithm-tests) $(needs.firmware) extra.test \
+    $(call compiler-for,amd64 arm64 armhf) dpkg-deb mmdebstrap newuidmap genext2fs resize2fs \
+    depmod cpio qemu-aarch64 qemu-system-aarch64 linux.uml
+needs.test-full := $(needs.test) $(needs.bench-peers) $(needs.debian-tests) git ovs-vswitchd \
+    chromium
 needs.format := clang-format extra.lint
 needs.tidy := $(needs.firmware) $(needs.daemon) $(needs.fuzzers) $(needs.algorithm-tests) clang-tidy
 needs.lua-lint := luacheck
@@ -50,6 +56,11 @@ landmark = $(word 1,$(about.$1))
 client = $(word 2,$(about.$1))
 
 GOALS := $(or $(MAKECMDGOALS),all)
+ifneq ($(filter deb,$(GOALS)),)
+ifneq ($(words $(ARCH)) $(words $(filter amd64 arm64 armhf,$(ARCH))),1 1)
+$(error ARCH is '$(ARCH)'; choose amd64, arm64 or armhf)
+endif
+endif
 NEEDS := $(sort $(foreach goal,$(GOALS),$(needs.$(goal))))
 FOLDERS := $(filter %_DIR,$(NEEDS))
 FETCHED := $(foreach name,$(FOLDERS),$(if $(filter file,$(origin $(name))),$(name)))

@@ -1,4 +1,4 @@
-"""Sends cases to probe.c, on the host or on an emulated Cortex-M, and checks what comes back."""
+"""Sends cases to probe.c, on the host or on an emulated processor, and checks what comes back."""
 
 import io
 import random
@@ -13,11 +13,12 @@ from unicorn import arm_const as arm
 from ferrule import paths
 from ferrule.config import suites
 from tests.algorithms.case import Case, brief
+from tests.debian import cross
 
 BUILD = paths.root() / "build/algorithms"
-# build.mk has the same two lists.
+# build.mk has the same two lists, but for Linux on ARM, which tests/debian/build.mk builds.
 TARGETS = ["host-sanitized", "m7-O2", "m3-Os"]
-FULL_TARGETS = ["host-plain", "m7-Os", "m4-O2", "m3-O2"]
+FULL_TARGETS = ["host-plain", "m7-Os", "m4-O2", "m3-O2", "linux-arm64", "linux-armhf"]
 REFERENCE = "m7-reference"
 TIMEOUT_SECONDS = 300
 STALE = b"\xa5"
@@ -42,8 +43,8 @@ def built(name):
     return path
 
 
-def run_on_host(program, requests):
-    command = [program, str(len(requests))]
+def run_on_host(program, requests, emulator=()):
+    command = [*emulator, program, str(len(requests))]
     done = subprocess.run(command, input=requests, capture_output=True, timeout=TIMEOUT_SECONDS)
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout
@@ -73,6 +74,10 @@ def run_emulated(cpu, program, requests, prepare=lambda core: None):
 
 
 def run(target, requests, program=None):
+    if target.startswith("linux-"):
+        _, architecture, *libcrypto = target.split("-")
+        emulator = cross.emulator(architecture, libraries=bool(libcrypto))
+        return run_on_host(cross.built(architecture, "probe"), requests, emulator)
     program = program or built(f"{target}/probe")
     cpu = target.split("-")[0]
     if cpu == "host":

@@ -19,6 +19,8 @@ FAKES = {
     "gateway/engine.mk": "",
     "gateway/ip/ip.mk": "",
     "tests/algorithms/build.mk": "",
+    "host-tools/setup/deb/build.mk": "deb: ;\n",
+    "tests/debian/build.mk": "",
     "tests/proof.mk": "",
     "tests/lint/build.mk": "lint: ;\n",
     "tests/daemon/build.mk": "",
@@ -93,6 +95,18 @@ def test_a_bad_override_stops_before_anything_is_installed(make, folder, cause):
     assert list(output) == ["error"]
     assert "FREERTOS_DIR" in output["error"]
     assert cause in output["error"]
+
+
+def test_a_package_needs_only_its_own_cross_compiler(make):
+    tools = make("deb", "ARCH=armhf")["tools"].split()
+    assert [tool for tool in tools if "gcc" in tool] == ["gcc", "gcc-for-armhf"]
+
+
+@pytest.mark.parametrize("name", ["aarch64", "", "arm64 armhf"])
+def test_an_unknown_architecture_stops_before_anything_is_installed(make, name):
+    output = make("deb", f"ARCH={name}")
+    assert list(output) == ["error"]
+    assert "choose amd64, arm64 or armhf" in output["error"]
 
 
 @pytest.mark.parametrize("arguments", [["help"], ["clean"], ["tset"], ["--dry-run", "demo"]])

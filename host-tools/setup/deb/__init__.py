@@ -1,0 +1,1 @@
+"""`make deb`: the Debian package of a Linux gateway."""
