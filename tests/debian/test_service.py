@@ -270,7 +270,7 @@ def test_the_kernels_macsec_opens_frames_with_a_logged_key(box: Box) -> None:
 def test_removal_stops_the_services_and_keeps_the_keys(box: Box) -> None:
     kept, starts = box.kept(), box.logged_starts()
     left = box.guest.run("""
-        apt purge --yes ferrule >/dev/null 2>&1
+        apt purge --yes ferrule >/run/apt 2>&1 || { cat /run/apt; df /; df -i /; dmesg; exit 1; }
         ls -d /usr/lib/ferrule /usr/bin/ferrule /etc/systemd/system/*/ferrule@* 2>/dev/null || true
         grep -lsx ferruled /proc/[0-9]*/comm || true
     """)
