@@ -13,7 +13,7 @@ from unicorn import arm_const as arm
 from ferrule import paths
 from ferrule.config import suites
 from tests.algorithms.case import Case, brief
-from tests.debian import cross
+from tests.support import cross
 
 BUILD = paths.root() / "build/algorithms"
 # build.mk has the same two lists, but for Linux on ARM, which tests/debian/build.mk builds.

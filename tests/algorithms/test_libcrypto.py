@@ -7,7 +7,7 @@ import pytest
 from ferrule import paths
 from tests.algorithms import published, seeded, targets
 from tests.algorithms.test_backends import sealed_by_the_reference
-from tests.debian import cross
+from tests.support import cross
 
 ON_ARM = [pytest.param(f"linux-{each}-libcrypto", marks=pytest.mark.full) for each in cross.ARM]
 either = pytest.mark.parametrize("target", ["host-libcrypto", "host-fallback", *ON_ARM])

@@ -17,6 +17,7 @@ $(COVERED): $(COVERAGE)/%.o: %.c tests/coverage/build.mk
 
 $(COVERAGE_TESTS): $(COVERAGE)/%: $(HOST)/plain/tests/gateway/%.o \
         $(C_TEST_RUNNER:%.c=$(HOST)/plain/%.o) $(COVERAGE_OBJECTS)
+	mkdir -p $(@D)
 	$(CC) --coverage -Wl,--gc-sections $^ -lcmocka -o $@ $(call wraps-of,tests/gateway/$*.c)
 
 $(COVERAGE)/simulate: $(SIMULATION_SRC:%.c=$(HOST)/plain/%.o) $(COVERAGE_SUPPORT) $(COVERAGE_OBJECTS)

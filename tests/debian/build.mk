@@ -36,6 +36,7 @@ $(CROSS_TEST_OBJECTS): DAEMON_WARNINGS += -Wno-conversion -Wno-maybe-uninitializ
 
 $(CROSS_TESTS): $(DAEMON_BUILD)/%: $(CROSS_OBJ)/tests/gateway/%.o $(DAEMON_ENGINE_hardened) \
         $(patsubst %.c,$(CROSS_OBJ)/%.o,$(C_TEST_RUNNER) $(HOST)/suite_table.c)
+	mkdir -p $(@D)
 	$(call CROSS_LINK,-lcmocka) $(call wraps-of,tests/gateway/$*.c)
 
 $(DAEMON_BUILD)/probe: $(CROSS_OBJ)/tests/algorithms/host.o $(CROSS_OBJ)/suite_table.o

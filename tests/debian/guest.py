@@ -17,7 +17,7 @@ from typing import Any
 from ferrule.testbed import links
 from ferrule.testbed.namespace import Namespace
 from ferrule.testbed.raw_port import RawPort
-from tests.debian import cross
+from tests.support import cross
 from tests.support.daemons import OTHER, cyclic, frame
 
 PATIENCE = 900  # seconds; the processor is emulated, and only a failing test waits that long

@@ -10,8 +10,9 @@ import pytest
 from ferrule.testbed import links
 from ferrule.testbed.namespace import Namespace
 from ferrule.testbed.raw_port import RawPort
-from tests.debian import cross, images, site
+from tests.debian import images, site
 from tests.debian.guest import Cells, Guest, image
+from tests.support import cross
 from tests.support.command import run
 from tests.support.daemons import Box, until
 

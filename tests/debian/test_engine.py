@@ -3,9 +3,8 @@
 import pytest
 
 from ferrule.wire.sealing.ciphers import DEFAULT_SUITES
-from tests.debian import cross
-from tests.gateway.test_c import FOLDER, PROGRAMS
-from tests.support import suite_samples
+from tests.support import cross, suite_samples
+from tests.support.c_programs import PROGRAMS, assert_all_passed
 from tests.support.command import run
 
 pytestmark = [pytest.mark.full, pytest.mark.parametrize("architecture", cross.ARM)]
@@ -16,9 +15,7 @@ def test_c_program(architecture: str, name: str) -> None:
     suites = sorted({*DEFAULT_SUITES, *suite_samples.each_algorithm()})
     arguments = suites if name == "test_suites" else []
     result = run(*cross.emulator(architecture), cross.built(architecture, name), *arguments)
-    output = result.stdout + result.stderr
-    assert result.returncode == 0, output
-    assert output.count("[       OK ]") == (FOLDER / f"{name}.c").read_text().count("\nTEST(")
+    assert_all_passed(name, result)
 
 
 def test_libcrypto_is_loaded_where_it_is_offered(architecture: str) -> None:

@@ -9,7 +9,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from setup.deb import command
-from tests.debian import cross
+from tests.support import cross
 from tests.support.command import run
 
 pytestmark = pytest.mark.full

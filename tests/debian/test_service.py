@@ -20,8 +20,9 @@ from ferrule.testbed import links
 from ferrule.testbed.namespace import Namespace
 from ferrule.testbed.raw_port import RawPort
 from ferrule.wire import key_log
-from tests.debian import cross, site
+from tests.debian import site
 from tests.debian.guest import Cells, Guest, image
+from tests.support import cross
 from tests.support.command import run
 from tests.support.daemons import frame
 

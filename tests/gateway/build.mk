@@ -7,10 +7,10 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 HOST_FLAGS_plain := -O2 -fPIC
 HOST_FLAGS_sanitized := -O1 $(SANITIZERS)
 
-C_TESTS := $(patsubst tests/gateway/%.c,$(HOST)/%,$(wildcard tests/gateway/test_*.c))
+C_TESTS := $(patsubst tests/gateway/%.c,$(HOST)/%,$(wildcard tests/gateway/test_*.c tests/gateway/*/test_*.c))
 C_TEST_SUPPORT := $(wildcard tests/support/c/*.c) firmware/loader/loader.c
 C_TEST_RUNNER := tests/gateway/runner.c $(C_TEST_SUPPORT)
-C_TEST_SRC := $(wildcard tests/gateway/*.c) $(C_TEST_SUPPORT)
+C_TEST_SRC := $(wildcard tests/gateway/*.c tests/gateway/*/*.c) $(C_TEST_SUPPORT)
 
 # $(call host-objects,FLAVOUR): the engine and its libraries. LibTomMath is never instrumented: it
 # sees only its own numbers, and a test of 256 peers spends nearly all its time there.
@@ -54,12 +54,14 @@ wraps-of = $(shell grep -oh '__wrap_[a-z0-9_]*' $1 | sort -u | sed 's/__wrap_/-W
 
 $(C_TESTS): $(HOST)/%: $(HOST)/sanitized/tests/gateway/%.o $(call host-objects,sanitized) \
         $(patsubst %.c,$(HOST)/sanitized/%.o,$(C_TEST_RUNNER))
+	mkdir -p $(@D)
 	$(CC) $(SANITIZERS) -Wl,--gc-sections $^ -lcmocka -o $@ $(call wraps-of,tests/gateway/$*.c)
 
 # Fast enough to try every suite, and every pair of power cuts.
-PLAIN_C_TESTS := $(addprefix $(HOST)/plain/,test_suites test_loader)
+PLAIN_C_TESTS := $(addprefix $(HOST)/plain/,test_suites manage/test_loader)
 $(PLAIN_C_TESTS): $(HOST)/plain/%: $(HOST)/plain/tests/gateway/%.o $(call host-objects,plain) \
         $(patsubst %.c,$(HOST)/plain/%.o,$(C_TEST_RUNNER))
+	mkdir -p $(@D)
 	$(CC) -Wl,--gc-sections $^ -lcmocka -o $@ $(call wraps-of,tests/gateway/$*.c)
 
 .PHONY: c-tests

@@ -1,18 +1,14 @@
 """Runs the C test programs, which `make c-tests` builds under ASan and UBSan."""
 
-from pathlib import Path
-
 import pytest
 
 from ferrule import paths
 from ferrule.config import suites
 from ferrule.wire.sealing.ciphers import DEFAULT_SUITES
 from tests.support import suite_samples
+from tests.support.c_programs import PROGRAMS, assert_all_passed
 from tests.support.command import run
 
-FOLDER = Path(__file__).parent
-PROGRAMS = sorted(source.stem for source in FOLDER.glob("test_*.c"))
-PROGRAMS.remove("test_suites")
 ENCRYPTIONS = {suite.encryption: [] for suite in suites.catalogue()}
 for each in suites.catalogue():
     ENCRYPTIONS[each.encryption].append(each.name)
@@ -20,9 +16,7 @@ for each in suites.catalogue():
 
 def assert_passes(name, *arguments, folder="host", **options):
     result = run(paths.root() / "build" / folder / name, *arguments, **options)
-    output = result.stdout + result.stderr
-    assert result.returncode == 0, output
-    assert output.count("[       OK ]") == (FOLDER / f"{name}.c").read_text().count("\nTEST(")
+    assert_all_passed(name, result)
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
@@ -48,4 +42,4 @@ def test_every_suite(encryption):
 
 @pytest.mark.full
 def test_every_second_power_cut_of_an_update():
-    assert_passes("test_loader", "all", folder="host/plain", timeout=1800)
+    assert_passes("manage/test_loader", "all", folder="host/plain", timeout=1800)

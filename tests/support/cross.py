@@ -1,4 +1,4 @@
-"""What build.mk has built for each architecture, and how to run it here."""
+"""What tests/debian/build.mk has built for each architecture, and how to run it here."""
 
 from importlib import metadata
 from pathlib import Path
