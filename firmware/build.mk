@@ -53,6 +53,7 @@ endef
 # What no plant frame passes through is built for size.
 FIRMWARE_COLD := gateway/manage/% $(filter-out %/inbox.c,$(IP_SRC)) \
     $(addprefix gateway/,config/% engine/setup/% $(addprefix engine/,status.c plant_link.c conversions.c)) \
+    gateway/engine/keying.c gateway/engine/evidence/background.c \
     $(addprefix protocol/handshake/,agreement.c handshake.c noise.c offer.c hkdf.c) \
     protocol/session/traffic_key.c protocol/self_test.c protocol/cursor.c %/p256-ecdsa.c \
     $(filter-out %/prefetch.c %/forwarding.c %/tasks.c,$(wildcard firmware/app/*.c)) \
@@ -64,7 +65,7 @@ $(FIRMWARE_OBJ)/%.o: %.c $(FIRMWARE_RULES)
 	$(call firmware_compile,$(WARNINGS) $(if $(filter $(FIRMWARE_COLD),$<),-Os))
 
 $(FIRMWARE_OBJ)/protocol/tables/%.o: $(FIRMWARE_BUILD)/tables/%.c $(FIRMWARE_RULES)
-	$(call firmware_compile,$(WARNINGS))
+	$(call firmware_compile,$(WARNINGS) -Os)
 
 $(FIRMWARE_OBJ)/freertos/%.o: $(FREERTOS_DIR)/%.c $(FIRMWARE_RULES)
 	$(call firmware_compile)

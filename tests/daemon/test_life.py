@@ -104,6 +104,7 @@ def test_a_reload_applies_a_rule_and_a_bad_one_changes_nothing(line):
     assert own_warnings(line.a.status()) == []
 
 
+@pytest.mark.full
 def test_ports_from_the_file_and_reloads_that_they_forbid(line):
     plain = line.a.file.read_text()
     assert line.a.refusal(ports=("--plant", "plant"))[1].startswith("error: name the network port")

@@ -116,6 +116,7 @@ def test_monitor_and_bypass_are_loud(line):
     line.a.await_log("warning: BYPASS is on")
 
 
+@pytest.mark.full
 def test_irt_and_mrp_are_explained(line):
     line.a.start()
     line.ports["a"].send(frame("a", head=bytes.fromhex("88920100")))

@@ -1,9 +1,12 @@
 """A monitored link that has been heard protected, on a board that restarts."""
 
+import pytest
+
 from ferrule.testbed import MS, SECOND, Port, make_pair
 from tests.support.boards import backwards, cyclic_frame, data_of, secured, slot
 
 
+@pytest.mark.full
 def test_a_converted_cell_stays_protected_through_restarts_while_the_hub_is_off():
     hub, cell = make_pair()
     with secured(hub, slot(cell, monitor=True)) as rig:

@@ -96,6 +96,7 @@ def test_plant_frames_for_the_gateways_address_are_only_forwarded(rig):
     assert answers(a, seen) == []
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("size", [18, 1472])
 def test_a_flood_of_pings_costs_no_cyclic_frame(rig, size):
     a, b = rig.gateways

@@ -63,6 +63,7 @@ def test_50_000_frames_a_second_each_way_through_a_rekey():
     assert outcome.offered > 10_000 and outcome.lost == 0 and outcome.worst_ns <= MS
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("cycles", [10, pytest.param(500, marks=FULL)])
 def test_a_hub_with_48_devices_at_1_ms_behind_32_peers(cycles):
     outcome = loads.hub_at_1_ms(AES, 32, 48, cycles)

@@ -62,6 +62,7 @@ def test_both_ends_say_that_they_have_no_suite_in_common():
             assert "suite" in error
 
 
+@pytest.mark.full
 def test_the_plant_link_follows_the_network_link():
     with secured_pair(follow_link=True) as rig:
         a, _ = rig.gateways

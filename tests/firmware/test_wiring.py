@@ -75,6 +75,7 @@ def test_poor_wires_get_a_slower_clock(kind, halvings):
         rig.assert_both_ways_work()
 
 
+@pytest.mark.full
 def test_status_warns_of_slow_wires_and_of_a_partner_that_does_not_negotiate():
     gateway = managed(A)
     poor = wired(Board.SPI, 1, gateway, plant_partner_negotiates=False)
@@ -92,6 +93,7 @@ def test_wires_that_fail_at_every_speed_forward_nothing(kind):
         assert "ready" not in gateway.console
 
 
+@pytest.mark.full
 def test_bring_up_finds_slow_wires():
     with alone(wired(Board.PARALLEL, 1)) as (rig, gateway):
         rig.await_line(gateway, "check FAILED")

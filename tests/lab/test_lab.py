@@ -133,6 +133,7 @@ def test_a_gateways_death_ends_the_lab(site):
         assert_all_gone(site, processes)
 
 
+@pytest.mark.full
 def test_a_closed_terminal_ends_the_lab(site):
     ours, theirs = pty.openpty()
     command = ["setsid", "--ctty", COMMAND, "lab", site.folder]

@@ -86,6 +86,7 @@ def test_a_full_hub_takes_a_change_without_missing_a_cycle():
         assert worst <= 2 * MS
 
 
+@pytest.mark.full
 def test_a_removed_peer_is_cut_off_at_once_and_stays_so_after_a_rollback_and_a_power_cut():
     with managed_pair() as (rig, desk):
         a, b = rig.gateways

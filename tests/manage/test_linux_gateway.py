@@ -133,6 +133,7 @@ def test_a_gateway_that_does_not_answer_is_given_up_with_a_hint(lab):
     assert said.startswith("error: no answer from plc at 192.168.0.77 in 3 s") and "--host" in said
 
 
+@pytest.mark.full
 def test_a_change_that_would_lock_its_author_out_is_refused_beforehand(lab):
     text = lab.site.file("cell2").read_text()
     for line, reason in (
@@ -189,6 +190,7 @@ class Box:
         return json.loads(self.ferrule("status", self.file, "--json"))
 
 
+@pytest.mark.full
 def test_what_came_over_the_network_outlasts_a_restart_and_an_edit(line, tmp_path, monkeypatch):
     line.a.edit('ipv4_address = "192.0.2.1/24"')
     assert ferrule("remove", line.folder, "b").returncode == 0

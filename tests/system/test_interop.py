@@ -61,6 +61,7 @@ def use(lab, suite):
     lab.await_log(f"plc: peer cell secured {suite}")
 
 
+@pytest.mark.full
 def test_a_board_sees_its_cable_pulled(lab):
     ups = lab.log().count("cell: link plant up")
     lab.run("cell", "ip", "link", "set", "eth0", "down")

@@ -87,9 +87,8 @@ def test_a_cold_start_and_a_replaced_device(tmp_path, stack):
         lab.until(lambda: set(asked) <= set(cell.received), "all else that the controller sent")
 
 
-@pytest.mark.parametrize(
-    "boards", [[], pytest.param(["cell"], marks=pytest.mark.full)], ids=["linux", "stm32"]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("boards", [[], ["cell"]], ids=["linux", "stm32"])
 def test_what_a_stranger_the_controller_and_a_laptop_may_do(tmp_path, boards):
     def call(operation, body):
         return profinet.over_ip(OLD, LAPTOP, profinet.rpc(operation, body))[0]

@@ -31,6 +31,7 @@ def test_a_tool_that_two_cells_list_moves_between_them_with_its_first_frame(tmp_
         assert not any(b"thief" in data for data in plc.received)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("boards", TARGETS)
 def test_a_device_is_heard_in_another_cell_once_its_old_link_has_fallen(tmp_path, boards):
     with Lab(Site(tmp_path, "plc", "cell1", "cell2"), *boards) as lab:

@@ -82,6 +82,7 @@ def test_a_bench_is_driven_through_named_interfaces(bench):
     assert bench.b.status()["drops"]["not_for_us"] == 64
 
 
+@pytest.mark.full
 def test_a_bench_whose_rule_lets_clear_frames_in_fails(bench):
     bench.b.edit(end='[[rule]]\nname = "open"\naction = "bypass"\nclass = "dcp"')
     start(bench)

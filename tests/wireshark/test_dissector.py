@@ -21,6 +21,7 @@ def layers(path, kind):
     return [packet[kind] for packet in map(Ether, frames_of(path)) if kind in packet]
 
 
+@pytest.mark.full
 def test_handshakes(replayed):
     wire = replayed("aes128-gcm").out / "wire.pcap"
     found = fields(wire, "ferrule", "ferrule.message", "ferrule.mac", "ferrule.ephemeral")
