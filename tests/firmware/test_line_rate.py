@@ -64,7 +64,7 @@ def test_50_000_frames_a_second_each_way_through_a_rekey():
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("cycles", [10, pytest.param(500, marks=FULL)])
+@pytest.mark.parametrize("cycles", [10, 500])
 def test_a_hub_with_48_devices_at_1_ms_behind_32_peers(cycles):
     outcome = loads.hub_at_1_ms(AES, 32, 48, cycles)
     assert outcome[:2] == (48 * (2 * cycles + 1), 0) and outcome.worst_ns <= 1500 * US
