@@ -66,11 +66,13 @@ class Guest(contextlib.ExitStack):
         """As User-Mode Linux, in which Python is not slowed, with vec0, vec1 and so on."""
         line = f"fd:{self._far_end.fileno()}"
         command = ["linux.uml", "mem=1024M", f"uml_dir={work}", "con=null", f"ssl0={line},{line}"]
-        command += [f"ubd0={work}/changes,{disk}", f"ubd1r={medium}", "root=/dev/ubda", "rw"]
+        command += [f"ubd0={work}/disk", f"ubd1r={medium}", "root=/dev/ubda", "rw"]
         command += [
             f"vec{n}:transport=tap,ifname={tap},mtu=1504" for n, tap in enumerate(self._taps)
         ]
-        self.callback((work / "changes").unlink, missing_ok=True)
+        # With its own copy-on-write files, this kernel reads wrong blocks after a reboot.
+        subprocess.run(["cp", "--sparse=always", disk, work / "disk"], check=True)
+        self.callback((work / "disk").unlink)
         self._boot([*command, f"systemd.default_timeout_start_sec={PATIENCE}"])
 
     def _boot(self, command: Sequence[str | Path]) -> None:

@@ -59,7 +59,8 @@ class Box:
         self.guest.run(f"systemctl is-system-running --wait || true; systemctl is-active {BOTH}")
         self.cells.assert_carry()
         # Fields 40 and 41: the real-time priority and the class, where 1 is SCHED_FIFO.
-        threads = self.guest.run("awk '$2 == \"(ferruled)\" { print $40, $41 }' /proc/[0-9]*/stat")
+        stats = "cat /proc/[0-9]*/stat 2>/dev/null"  # a process may end meanwhile
+        threads = self.guest.run(stats + " | awk '$2 == \"(ferruled)\" { print $40, $41 }'")
         assert threads.splitlines().count("40 1") >= 2
 
     def longest_pause(self, script: str) -> float:
