@@ -83,6 +83,7 @@ def _creep(trial: Trial) -> None:
 
 
 def _reordered(trial: Trial, arrange: Callable[[list[bytes]], None]) -> None:
+    trial.wait(200 * MS)  # for fresh heartbeats: those of a scenario with delays date frames early
     makers = [trial.plant.cyclic] * 3 + [trial.plant.full]
     frames = [make(Side.A) for make in makers * 2]
     kept = [each for frame in frames for each in trial.intercept(Side.A, frame, Fate.MAY_BE_LOST)]
