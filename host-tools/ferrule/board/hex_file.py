@@ -6,7 +6,7 @@ from enum import IntEnum
 from pathlib import Path
 
 from ferrule import files
-from ferrule.board import commissioning, flash_map
+from ferrule.board import builds, commissioning, flash_map
 from ferrule.board.commissioning import Owner
 from ferrule.board.elf import Firmware
 from ferrule.config import binary
@@ -67,7 +67,7 @@ def _intel_hex(pieces: dict[int, bytes]) -> Iterator[str]:
             yield _line(
                 _Kind.DATA, low, data[offset : offset + _LINE_BYTES].ljust(_LINE_BYTES, b"\xff")
             )
-    yield _line(_Kind.ENTRY, 0, pieces[flash_map.LOADER.start][7:3:-1])  # the reset vector
+    yield _line(_Kind.ENTRY, 0, builds.loader().entry.to_bytes(4, "big"))
     yield _line(_Kind.END, 0, b"")
 
 
