@@ -71,9 +71,9 @@ def test_another_conda_build_is_refused(monkeypatch, work):
         return [[SimpleNamespace(sha256=bytes([1] * 32))]]
 
     monkeypatch.setattr(platform, "machine", lambda: "x86_64")
-    monkeypatch.setattr(rattler, "Gateway", lambda: SimpleNamespace(query=query))
+    monkeypatch.setattr(rattler, "Gateway", lambda _: SimpleNamespace(query=query))
     with pytest.raises(Failure, match="no build of renode-cli==1 has the pinned SHA-256"):
-        CondaPrefix({"renode-cli==1": WRONG_SHA256}).fetch(work)
+        CondaPrefix({"renode-cli==1": WRONG_SHA256}, ("*",)).fetch(work)
 
 
 @pytest.fixture

@@ -17,21 +17,27 @@ class CondaPrefix:
     """Exactly these packages: nothing is solved, so nothing changes between two installs."""
 
     sha256_by_spec: dict[str, str]
+    kept: tuple[str, ...]
+    """Patterns of the files and folders that we use. The rest is thrown away."""
 
     def fetch(self, work: Path) -> Path:
         if not suits_this_machine():
             raise Failure("its pinned packages are for Linux on x86-64")
-        prefix = work / "prefix"
+        whole, prefix = work / "whole", work / "prefix"
         try:
-            asyncio.run(self._install(prefix))
+            asyncio.run(self._install(whole, work / "cache"))
         except Exception as error:  # Rattler's errors have no narrower base class in common.
             raise Failure(f"conda-forge: {error}") from None
+        for entry in [entry for pattern in self.kept for entry in whole.glob(pattern)]:
+            place = prefix / entry.relative_to(whole)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            entry.rename(place)
         return prefix
 
-    async def _install(self, prefix: Path) -> None:
+    async def _install(self, prefix: Path, cache: Path) -> None:
         import rattler  # The build reads the pins before this is installed.
 
-        found = await rattler.Gateway().query(
+        found = await rattler.Gateway(cache).query(
             ["conda-forge"], ["linux-64"], list(self.sha256_by_spec), recursive=False
         )
         offered = {
@@ -42,4 +48,6 @@ class CondaPrefix:
                 raise Failure(f"no build of {spec} has the pinned SHA-256")
         # Rattler checks each download against its record's SHA-256.
         records = [offered[sha256] for sha256 in self.sha256_by_spec.values()]
-        await rattler.install(records, prefix, show_progress=False, execute_link_scripts=False)
+        await rattler.install(
+            records, prefix, cache, show_progress=False, execute_link_scripts=False
+        )

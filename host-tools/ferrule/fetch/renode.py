@@ -8,22 +8,27 @@ from ferrule.errors import Failure
 from ferrule.fetch import store
 from ferrule.fetch.conda import CondaPrefix
 
-# renode-cli and all that it depends on. The .NET SDK also compiles our models of the board.
+# Renode and what it runs on. The .NET SDK compiles our models of the board.
 _PACKAGES = {
     "renode-cli==1.16.1": "c7f970aee955bce3c68e087201530128eaedbe4bc1ad84c347442f8a2ac53098",
-    "dotnet==10.0.100": "7012b1842ffe09fa2b61a3222db17af2c061f16d1e79cd3b58c73c43dccf68a0",
     "dotnet-sdk==10.0.100": "00b9b82d63c9aa797e79f3a85296271d22c29addc6111e22d06183b85557b5a6",
     "dotnet-runtime==10.0.0": "6cd38decdc40b67427c532beeb1bebb7d43881f005ac405b07f0c0ebccb0817d",
-    "dotnet-aspnetcore==10.0.0": "79b784418a2520a0f7531b25e7cca51dbf8285d976306d2b38141c31dda2a6e7",
-    "icu==78.3": "9f07834f0c546ab14d885ce0366285f61f44e326c0edd1fc63b8294e113ae432",
     "libgcc==16.2.0": "e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea",
     "libstdcxx==16.2.0": "fa7018298629fc429971fffd6ecba3d27a7b02e4e890d6a93ea01ffebe8cb745",
-    "_openmp_mutex==4.5": "1dd3fffd892081df9726d7eb7e0dea6198962ba775bd88842135a4ddb4deb3c9",
-    "libgomp==16.2.0": "92a0bb350c7be6a4eedcb4e111c60aefd176018e6b1c009a6e025dbe9bbcd758",
 }
+_USED = (
+    "libexec/renode-cli",
+    "lib/dotnet/dotnet",
+    "lib/dotnet/host",
+    "lib/dotnet/shared",
+    "lib/dotnet/packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll",
+    "lib/dotnet/sdk/*/Roslyn/bincore",
+    "lib/libgcc_s.so*",
+    "lib/libstdc++.so*",
+)
 
-PIN = CondaPrefix(_PACKAGES)
-SIZE = "310 MB to download, 1 GB on disk"
+PIN = CondaPrefix(_PACKAGES, _USED)
+SIZE = "290 MB to download, 300 MB on disk"
 
 
 def is_per_user() -> bool:
@@ -32,7 +37,7 @@ def is_per_user() -> bool:
 
 
 def prefix() -> Path:
-    """The conda prefix that holds bin/renode. An installed package downloads it on first use."""
+    """The conda prefix that holds Renode. An installed package downloads it on first use."""
     return cached() if is_per_user() else paths.dependency("renode")
 
 
