@@ -31,13 +31,12 @@ needs.debian-tests := $(needs.daemon) $(needs.algorithm-tests) $(needs.firmware)
     $(call compiler-for,amd64 arm64 armhf) dpkg-deb mmdebstrap newuidmap genext2fs resize2fs \
     depmod cpio qemu-aarch64 qemu-system-aarch64 linux.uml
 needs.test-full := $(needs.test) $(needs.bench-peers) $(needs.debian-tests) git ovs-vswitchd \
-    chromium
+    chromium extra.browser wine
 needs.format := clang-format extra.lint
 needs.tidy := $(needs.firmware) $(needs.daemon) $(needs.fuzzers) $(needs.algorithm-tests) clang-tidy
 needs.lua-lint := luacheck
 needs.lint := $(needs.format) $(needs.lua-lint) $(needs.tidy)
 needs.check := $(needs.lint) extra.test tshark openocd
-needs.test-full += wine
 needs.setup := $(needs.test-full) $(needs.coverage) $(needs.lint)
 
 # Each folder: a file by which to know it, and the program that fetches it.

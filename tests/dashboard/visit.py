@@ -7,13 +7,13 @@ import shutil
 import sys
 import time
 
-from playwright.sync_api import sync_playwright
-
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
 
 
 @contextlib.contextmanager
 def page(url):
+    from playwright.sync_api import sync_playwright  # Only `make test-full` installs it.
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         opened = browser.new_page(viewport={"width": 1200, "height": 900})
