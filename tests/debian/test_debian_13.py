@@ -10,10 +10,6 @@ import pytest
 from ferrule import paths
 from tests.debian import images
 
-# `make test` still builds everything. FERRULE_DEBIAN_13_TESTS=tests runs all of it there.
-TESTS = os.environ.get(
-    "FERRULE_DEBIAN_13_TESTS", "tests/gateway tests/setup tests/daemon/test_frames.py"
-)
 # What a network that inspects TLS, or has a proxy, needs.
 INHERITED = ("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "http_proxy", "https_proxy")
 CERTIFICATES = Path("/usr/local/share/ca-certificates")
@@ -36,8 +32,8 @@ def test_make_demo_and_make_test(tmp_path: Path) -> None:
     pack = 'git ls-files -coz --exclude-standard | tar --null -T - --ignore-failed-read -cf "$0"'
     subprocess.run(["sh", "-c", pack, source], cwd=paths.root(), check=True)
     environment = [f"{name}={os.environ[name]}" for name in INHERITED if name in os.environ]
-    environment += ["HOME=/home/user", "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "FERRULE_STRICT=1"]
-    user = [*environment, f"PYTEST_ARGS={TESTS}", "sh", "-c", "make demo && make test"]
+    environment += ["HOME=/home/user", "PATH=/usr/bin:/bin", "LANG=C.UTF-8"]
+    user = [*environment, "sh", "-c", "make demo && make test"]
     enter = f'unshare --mount --pid --fork --kill-child sh -ec {shlex.quote(ENTER)} - "$1"'
     hooks = [
         f'mkdir -p "$1/home/user/ferrule" "$1{CERTIFICATES}"',
@@ -60,3 +56,5 @@ def test_make_demo_and_make_test(tmp_path: Path) -> None:
     print(result.stdout[-8000:])
     assert result.returncode == 0
     assert "using sudo for apt-get" in result.stdout and " passed" in result.stdout
+    skipped = [line for line in result.stdout.splitlines() if line.startswith("SKIPPED")]
+    assert all("needs real captures" in line for line in skipped)
