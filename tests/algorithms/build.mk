@@ -6,7 +6,7 @@ PROBE_SRC := $(addprefix protocol/,frames/padding.c cursor.c secret.c suite.c)
 PROBE_LIBRARY := $(patsubst $(LIBTOMCRYPT_DIR)/%,libtomcrypt/%, \
     $(filter-out $(addprefix $(LIBTOMCRYPT_DIR)/src/,pk/% math/%), \
         $(filter $(LIBTOMCRYPT_DIR)/%,$(CRYPTO_SRC))))
-PROBE_RULES := tests/algorithms/build.mk gateway/engine.mk
+PROBE_RULES := tests/algorithms/build.mk gateway/engine.mk tests/algorithms/bare.mk
 
 # $(call probe-objects,FOLDER,SOURCES OF THE ALGORITHMS)
 probe-objects = $(patsubst %,$1/%.o,$(basename $(PROBE_SRC) $2 $(PROBE_LIBRARY)))
@@ -45,8 +45,7 @@ host-probe = $(call probe-rules,host-$1,$(CC) -g $$(HOST_FLAGS_$1),portable, \
     $(ALGORITHMS)/host-$1/host.o $(call probe-objects,$(HOST)/$1,$(ALGORITHMS.host)))
 $(foreach flavour,plain sanitized,$(eval $(call host-probe,$(flavour))))
 
-# There is no start-up code: the emulator loads the segments and calls probe().
-PROBE_LINK := -nostartfiles --specs=nosys.specs -Wl,--entry=probe,-Tdata=0x20000000
+include tests/algorithms/bare.mk
 arm-compiler = $(CROSS)gcc -mcpu=cortex-$1 -mthumb -mfloat-abi=soft $2
 arm-probe = $(call probe-rules,$1$2,$(call arm-compiler,$1,$2),thumb2, \
     $(call probe-objects,$3,$(ALGORITHMS.$1)),$$(PROBE_LINK))

@@ -1,12 +1,12 @@
 # Links probe.c with the benchmark's objects. conftest.py sets what programs.mk asks for.
 
-include firmware/bench/programs.mk
+include firmware/bench/programs.mk tests/algorithms/bare.mk
 
 PROBE_OBJECTS := $(filter-out $(OUT)/firmware/%,$(OBJECTS)) $(OUT)/firmware/bench/cases/case.o
 ifeq ($(CPU),host)
 PROBE_PLATFORM := tests/algorithms/host.c
 else
-PROBE_PLATFORM := -nostartfiles --specs=nosys.specs -Wl,--entry=probe,-Tdata=0x20000000
+PROBE_PLATFORM := $(PROBE_LINK)
 endif
 
 $(OUT)/public-key-probe: tests/algorithms/public_key/probe.c $(wildcard tests/algorithms/*.[ch]) \
