@@ -91,13 +91,28 @@ def require_usable_name(path: Path) -> None:
         raise BadInput(f"{path}: no file can have this name on Windows; choose another")
 
 
+def require_same_kind(path: Path, start: bytes, kind: str) -> None:
+    """For a file that is about to be replaced: a slip must not cost a key or a configuration."""
+    require_usable_name(path)
+    if not os.path.lexists(path):
+        return
+    try:
+        if path.is_file():
+            with path.open("rb") as stream:
+                if stream.read(len(start)) in (start, b""):
+                    return
+    except OSError as error:
+        raise problem(path, "read it", error) from None
+    raise BadInput(f"{path} exists and is not {kind}; choose another name")
+
+
 def replace(path: Path, data: bytes, *, secret: bool = False, durable: bool = False) -> None:
     """Write a file, or replace it in one step so that a failure keeps the old one.
 
     With `durable`, so does a power cut.
     """
     require_usable_name(path)
-    with _draft_of(path, data, secret=secret) as draft:
+    with draft_of(path, data, secret=secret) as draft:
         if durable:
             flush(draft)
     if durable:
@@ -136,7 +151,7 @@ def remove_folder(folder: Path) -> None:
 
 def rewrite(path: Path, data: bytes) -> None:
     """Like replace(), for a file of the user's: its mode, its owner and a link to it stay."""
-    with _draft_of(path.resolve(), data, secret=True) as draft:
+    with draft_of(path.resolve(), data, secret=True) as draft:
         copy_access(path, draft)
         flush(draft)
     flush(path.resolve().parent)
@@ -164,8 +179,11 @@ def exposure(key: Path) -> str | None:
 
 
 @contextlib.contextmanager
-def _draft_of(path: Path, data: bytes, *, secret: bool) -> Iterator[Path]:
-    """It lies beside the file, since on Windows it keeps the access list that its folder gave."""
+def draft_of(path: Path, data: bytes, *, secret: bool) -> Iterator[Path]:
+    """The draft becomes the file if the block succeeds.
+
+    It lies beside the file, since on Windows it keeps the access list that its folder gave.
+    """
     draft = path.parent / f".ferrule-{secrets.token_hex(8)}"
     try:
         _create(draft, data, secret=secret)

@@ -100,6 +100,13 @@ def test_the_spare_replaces_a_lost_key(ferrule, owner):
     assert now.key == owner.spare and now.spare not in owner and now.spare in data
 
 
+def test_keys_stay_as_they_are_unless_there_is_an_image(ferrule, owner, monkeypatch):
+    ferrule("sign", SITE, "-o", "nowhere/new.bin", "--replace-key").refused("cannot write it")
+    monkeypatch.setattr(signed_image, "_SIZE_MAX", 1000)
+    ferrule("sign", SITE, "-o", "new.bin", "--replace-key").refused("is too large")
+    assert update_keys.known(SITE) == owner and not Path("new.bin").exists()
+
+
 def test_a_site_of_the_first_release_gets_its_keys_and_a_slip_costs_none(ferrule, tmp_path):
     version1.install(tmp_path)
     ferrule("sign", ".", "-o", "plc.key").refused("is not a signed image")

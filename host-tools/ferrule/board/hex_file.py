@@ -1,6 +1,5 @@
 """`ferrule image`: loader, firmware and one gateway's key and configuration, in Intel HEX."""
 
-import os
 from collections.abc import Iterator
 from enum import IntEnum
 from pathlib import Path
@@ -11,7 +10,6 @@ from ferrule.board.commissioning import Owner
 from ferrule.board.elf import Firmware
 from ferrule.config import binary
 from ferrule.config.model import Gateway
-from ferrule.errors import BadInput
 
 _LINE_BYTES = 32
 
@@ -24,7 +22,7 @@ class _Kind(IntEnum):
 
 
 def write(gateway: Gateway, firmware: Firmware, owner: Owner, path: Path) -> None:
-    _refuse_other_file(path)
+    files.require_same_kind(path, b":", "an Intel HEX file")
     config = binary.compile_config(gateway.config)
     # A programmer erases only the sectors that the file touches. With a copy in each, no slot of
     # the board's earlier life is left to win by its sequence number.
@@ -39,20 +37,6 @@ def write(gateway: Gateway, firmware: Firmware, owner: Owner, path: Path) -> Non
 def firmware_alone(firmware: Firmware, owner: Owner | None) -> bytes:
     """This file touches no sector of bank 2, so programming it leaves the slots as they are."""
     return "".join(_intel_hex(commissioning.contents(firmware, owner))).encode()
-
-
-def _refuse_other_file(path: Path) -> None:
-    """A slip in -o must not cost a key or a configuration."""
-    if not os.path.lexists(path):
-        return
-    try:
-        if path.is_file():
-            with path.open("rb") as stream:
-                if stream.read(1) in (b":", b""):
-                    return
-    except OSError as error:
-        raise files.problem(path, "read it", error) from None
-    raise BadInput(f"{path} exists and is not an Intel HEX file; choose another name")
 
 
 def _intel_hex(pieces: dict[int, bytes]) -> Iterator[str]:

@@ -29,7 +29,10 @@ def _public_file(key_file: Path) -> Path:
 
 
 def new_pair(key_file: Path) -> dict[Path, bytes]:
-    key = keys.generate()
+    return _pair(key_file, keys.generate())
+
+
+def _pair(key_file: Path, key: keys.PrivateKey) -> dict[Path, bytes]:
     return {_public_file(key_file): _public_pem(key), key_file: keys.to_pem(key)}
 
 
@@ -100,12 +103,8 @@ def signing_key(folder: Path, name: str = KEY) -> keys.PrivateKey:
     return key
 
 
-def replace(folder: Path) -> None:
-    """The spare becomes the key in use, and there is a new spare."""
+def replace(folder: Path, key: keys.PrivateKey, spare: keys.PrivateKey) -> None:
     with locked(folder):
-        spare = signing_key(folder, SPARE)
-        promoted = {
-            folder / KEY: keys.to_pem(spare),
-            _public_file(folder / KEY): _public_pem(spare),
-        }
-        _commit(Transaction(folder, "update"), promoted | new_pair(folder / SPARE))
+        _commit(
+            Transaction(folder, "update"), _pair(folder / KEY, key) | _pair(folder / SPARE, spare)
+        )
