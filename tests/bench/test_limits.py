@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from ferrule.bench import cases, run
+from ferrule.bench import build, cases, run
 from ferrule.bench.chips import CHIPS
 from ferrule.bench.report import comparison, entries, peers
 from ferrule.bench.results import OURS
 
 RECORDED = tomllib.loads(Path(__file__).with_name("limits.toml").read_text())
+CASES = RECORDED["gcc12"]
 ALLOWANCE = 1.02
 
 
@@ -21,7 +22,7 @@ ALLOWANCE = 1.02
 def figures():
     chosen = [
         (CHIPS[cpu], cases.named(CHIPS[cpu], [f"{OURS} {name}" for name in names]))
-        for cpu, names in RECORDED.items()
+        for cpu, names in CASES.items()
     ]
     return run.emulate_cases(chosen, run.Options(opts=["O2"]))
 
@@ -35,10 +36,13 @@ def guarded(case):
 
 
 @pytest.mark.parametrize(
-    ("cpu", "name"), [(cpu, name) for cpu, names in RECORDED.items() for name in names]
+    ("cpu", "name"), [(cpu, name) for cpu, names in CASES.items() for name in names]
 )
 def test_instructions_and_sizes_have_not_grown(figures, cpu, name):
-    found, recorded = guarded(figures.find(cpu, "O2").find(name)), RECORDED[cpu][name]
+    compiler = "gcc" + build.toolchain().split()[1].partition(".")[0]
+    if compiler not in RECORDED:
+        pytest.skip(f"limits.toml has no figures for {compiler}")
+    found, recorded = guarded(figures.find(cpu, "O2").find(name)), RECORDED[compiler][cpu][name]
     assert found.keys() == recorded.keys(), found
     assert {key: found[key] for key in found if found[key] > ALLOWANCE * recorded[key]} == {}
 

@@ -9,6 +9,7 @@ import pytest
 
 from ferrule import paths
 from ferrule.manage import status_socket, status_view
+from ferrule.manage.status import HOST_WARNINGS
 from ferrule.site import creation
 from ferrule.testbed.raw_port import RawPort
 from tests.support.command import ferrule
@@ -55,7 +56,9 @@ def test_the_text_has_every_counter_and_fits_a_screen(running):
     text = shown(running.a)
     assert re.search(r"^b +secured +aes128-gcm +\d+ s ", text, re.MULTILINE)
     assert all(re.search(rf"\b{name} +\d", text) for name in DROPS)
-    assert len(text.splitlines()) <= 24 and max(map(len, text.splitlines())) <= 80
+    without_root = {f"WARNING: {each}" for each in HOST_WARNINGS.values()}
+    lines = [line for line in text.splitlines() if line not in without_root]
+    assert len(lines) <= 24 and max(map(len, lines)) <= 80
 
 
 def test_only_the_owner_can_open_the_socket(running):

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import pytest
 
+from ferrule.bench import build
 from ferrule.bench import run as benchmark
 from ferrule.bench.report import manual
 from ferrule.bench.results import LENGTHS
@@ -96,6 +97,8 @@ def test_the_shipped_firmware_costs_are_those_of_this_source():
     ids=["sample", "all"],
 )
 def test_the_shipped_run_is_that_of_this_source(options):
+    if build.toolchain() != shipped.run().toolchain:
+        pytest.skip("the shipped run was made with another compiler")
     for target in benchmark.emulate(options).targets:
         for case in target.cases:
             then = shipped.run().find(target.cpu, target.opt)

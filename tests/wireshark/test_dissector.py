@@ -35,10 +35,10 @@ def test_handshakes(replayed):
 def test_heartbeats_after_decryption(replayed, tmp_path):
     folder, out = replayed("aes128-gcm").out, tmp_path / "clear.pcap"
     assert decrypt(folder / "wire.pcap", folder / "keys.log", out).returncode == 0
-    expected = [[str(each.clock), str(each.echo), "0"] for each in layers(out, Heartbeat)]
+    expected = [[str(each.clock), str(each.echo)] for each in layers(out, Heartbeat)]
     assert len(expected) >= 2
-    names = "ferrule.clock", "ferrule.echo", "ferrule.monitor"
-    assert fields(out, "ferrule.kind == 2", *names) == expected
+    protected = "ferrule.kind == 2 && ferrule.monitor == 0"
+    assert fields(out, protected, "ferrule.clock", "ferrule.echo") == expected
 
 
 @pytest.mark.full
