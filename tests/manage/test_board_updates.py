@@ -137,3 +137,18 @@ def test_the_serial_port_takes_the_owners_images_and_no_other():
             with pytest.raises(Refused, match=words):
                 update.send(Serial(rig), signed_image.sign(code, key, "9.0.0"), lambda _: None)
         rig.assert_both_ways_work()
+
+
+@pytest.mark.full
+def test_a_whole_update_through_the_serial_port():
+    image = signed_image.sign(updates.code(), KEY, "9.1.0")
+    with running() as (rig, desk):
+        serial, start = Serial(rig), rig.now_ns
+        update.send(serial, image, lambda _: None)
+        print(f"sending took {(rig.now_ns - start) / SECOND:.0f} s")
+        update.activate(serial, image, 30)
+        rig.run_until(lambda: desk.board.console.count("secured") == 2, "its start", 10 * SECOND)
+        update.confirm(serial, image)
+        assert update.ask_state(serial).has_settled_on(image)
+        assert desk.status()["version"] == "9.1.0"
+        rig.assert_both_ways_work()
