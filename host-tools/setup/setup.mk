@@ -31,7 +31,7 @@ needs.debian-tests := $(needs.daemon) $(needs.algorithm-tests) $(needs.firmware)
     $(call compiler-for,amd64 arm64 armhf) dpkg-deb mmdebstrap newuidmap genext2fs resize2fs \
     depmod cpio qemu-aarch64 qemu-system-aarch64 linux.uml
 needs.test-full := $(needs.test) $(needs.bench-peers) $(needs.debian-tests) git ovs-vswitchd \
-    chromium extra.browser wine
+    chromium extra.browser wine extra.lint
 needs.format := clang-format extra.lint
 needs.tidy := $(needs.firmware) $(needs.daemon) $(needs.fuzzers) $(needs.algorithm-tests) clang-tidy
 needs.lua-lint := luacheck
