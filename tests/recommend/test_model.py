@@ -9,8 +9,9 @@ from ferrule.bench import build
 from ferrule.bench import run as benchmark
 from ferrule.bench.report import manual
 from ferrule.bench.results import LENGTHS
+from ferrule.board.capacity import Capacity
 from ferrule.config import suites
-from ferrule.paths import root
+from ferrule.paths import firmware_image, root
 from ferrule.recommend import calibrate, costs, refresh, shipped
 from tests.support import lines
 from tests.support.boards import backwards, cyclic_frame
@@ -74,6 +75,13 @@ def test_the_shipped_run_is_whole_and_is_the_one_in_the_manual():
     assert refresh.missing_cases(shipped.run()) == [], STALE
     page = (root() / "docs/benchmarks.md").read_text()
     assert manual.with_tables(page, shipped.run()) == page, STALE
+
+
+def test_the_shipped_room_for_peers_is_exactly_that_of_this_firmware():
+    now, then = Capacity(firmware_image()).costs, shipped.firmware()
+    assert (then.room_for_peers, then.bytes_per_peer) == (now.arena - now.fixed, now.per_peer), (
+        STALE
+    )
 
 
 @pytest.mark.full
