@@ -34,14 +34,18 @@ def image(name: str) -> Path:
     return cross.existing(cross.BUILD / "guests" / name / "made").parent
 
 
+def _stop(machine: subprocess.Popen[bytes]) -> None:
+    if machine.poll() is None:
+        os.killpg(machine.pid, signal.SIGKILL)
+        machine.wait()
+
+
 class Guest(contextlib.ExitStack):
     """Its interfaces lead to the taps, in their order."""
 
     def __init__(self, space: Namespace, taps: Sequence[str]) -> None:
         super().__init__()
         self._space, self._taps = space, taps
-        self._line, self._far_end = map(self.enter_context, socket.socketpair())
-        self._line.settimeout(PATIENCE)
         links.configure(space, self._make_taps)
 
     def _make_taps(self, route: Any) -> None:
@@ -55,7 +59,7 @@ class Guest(contextlib.ExitStack):
     def boot_emulated(self, architecture: str, kernel: Path, initrd: Path) -> None:
         """Under QEMU, with the interfaces eth0, eth1 and so on."""
         command = [*_MACHINES[architecture].split(), "-m", "1024", "-nodefaults"]
-        command += ["-display", "none", "-chardev", f"socket,id=line,fd={self._far_end.fileno()}"]
+        command += ["-display", "none", "-chardev", "socket,id=line,fd={line}"]
         command += ["-serial", "chardev:line", "-device", "virtio-rng-pci"]
         for tap in self._taps:
             command += ["-netdev", f"tap,id={tap},ifname={tap},script=no,downscript=no"]
@@ -64,8 +68,8 @@ class Guest(contextlib.ExitStack):
 
     def boot_user_mode(self, disk: Path, medium: Path, work: Path) -> None:
         """As User-Mode Linux, in which Python is not slowed, with vec0, vec1 and so on."""
-        line = f"fd:{self._far_end.fileno()}"
-        command = ["linux.uml", "mem=1024M", f"uml_dir={work}", "con=null", f"ssl0={line},{line}"]
+        command = ["linux.uml", "mem=1024M", f"uml_dir={work}", "con=null"]
+        command += ["ssl0=fd:{line},fd:{line}"]
         command += [f"ubd0={work}/disk", f"ubd1r={medium}", "root=/dev/ubda", "rw"]
         command += [
             f"vec{n}:transport=tap,ifname={tap},mtu=1504" for n, tap in enumerate(self._taps)
@@ -75,13 +79,25 @@ class Guest(contextlib.ExitStack):
         self.callback((work / "disk").unlink)
         self._boot([*command, f"systemd.default_timeout_start_sec={PATIENCE}"])
 
+    def reboot(self) -> None:
+        """By way of power-off: across its own reboot, User-Mode Linux keeps the taps busy."""
+        self.begin("systemctl poweroff")
+        self._machine.wait(PATIENCE)
+        self._boot(self._command)
+
     def _boot(self, command: Sequence[str | Path]) -> None:
-        machine = self._space.popen(
-            command, pass_fds=[self._far_end.fileno()], stdin=subprocess.DEVNULL, process_group=0
-        )
-        self._far_end.close()
-        self.callback(machine.wait)
-        self.callback(os.killpg, machine.pid, signal.SIGKILL)
+        """`{line}` in the command stands for the serial line's descriptor."""
+        self._command = command
+        self._line, far_end = socket.socketpair()
+        self.enter_context(self._line).settimeout(PATIENCE)
+        with far_end:
+            self._machine = self._space.popen(
+                [str(word).replace("{line}", str(far_end.fileno())) for word in command],
+                pass_fds=[far_end.fileno()],
+                stdin=subprocess.DEVNULL,
+                process_group=0,
+            )
+        self.callback(_stop, self._machine)
         self.await_shell()
 
     def await_shell(self) -> tuple[int, str]:

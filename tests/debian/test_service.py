@@ -211,7 +211,7 @@ def test_the_services_start_after_a_reboot(box: Box) -> None:
     kept, starts = box.kept(), box.logged_starts()
     identity = "cat /proc/sys/kernel/random/boot_id"
     before = box.guest.run(identity)
-    box.guest.run("systemctl reboot; sleep 900")  # answered by the next boot's shell
+    box.guest.reboot()
     assert box.guest.run(identity) != before
     box.assert_works()
     assert box.kept() == kept
