@@ -76,7 +76,8 @@ def test_the_manuals_swap_of_a_dead_gateway_costs_the_other_cell_no_frame(tmp_pa
                 said = lab.ferrule(
                     *(port if w == "/dev/ttyACM0" else w for w in words), answer="y\n"
                 )
-        assert [line.split()[-1] for line in said.splitlines()] == ["state", "ok", "ok", "ok"]
+        table = said.partition("\nRecent refusals")[0]
+        assert [line.split()[-1] for line in table.splitlines()] == ["state", "ok", "ok", "ok"]
         assert lab.peer("plc", "cell2")["handshakes"] == 1
         assert (site.folder / "cell1+plc.psk").read_text() != old_secret
         with Cycles(lab, "plc", "cell1") as cycles:

@@ -125,8 +125,12 @@ def test_a_cell_is_converted_under_cyclic_traffic(tmp_path):
         traffic.reload(protected + converted, lambda: not lab.peer("cell2", "plc")["in_clear"])
         site.replace("cell2", "\nmonitor = true", "")
         traffic.reload(protected + converted, lambda: not lab.status("cell2")["monitor"])
-        assert own_warnings(lab.status("plc")) == own_warnings(lab.status("cell2")) == []
+        assert own_warnings(lab.status("cell2")) == []
+        warnings = own_warnings(lab.status("plc"))
 
+    # A frame that was on the cable is refused like a forged one, and only then is there a warning.
+    assert len(warnings) == len(converted[1].lost())
+    assert all(text.endswith("its link has just left monitor mode") for text in warnings)
     for stream in protected:
         assert not stream.lost() and not any(stream.in_clear(cable))
     for stream in converted:
