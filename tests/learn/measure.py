@@ -1,16 +1,21 @@
 """Times `ferrule learn` on a million frames from 200 devices: `python -m tests.learn.measure`."""
 
-import os
-import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 from tests.support import lines
 from tests.support import profinet as pn
-from tests.support.command import COMMAND
+from tests.support.command import COMMAND, run
 
 DEVICES = 200
+# A child's peak starts at its parent's, so the command gets a small parent.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def frames(count):
@@ -34,10 +39,8 @@ def measure(folder, count):
     capture = lines.write(folder / f"{count}.pcap", frames(count))
     start = time.monotonic()
     command = [COMMAND, "learn", folder / f"site{count}", capture]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.monotonic() - start, usage.ru_maxrss / 1024
+    result = run(sys.executable, "-c", PEAK, *command, check=True)
+    return time.monotonic() - start, int(result.stdout) / 1024
 
 
 if __name__ == "__main__":
