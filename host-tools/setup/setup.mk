@@ -21,7 +21,7 @@ needs.sbom := $(needs.wheel)
 needs.c-tests := $(NATIVE) $(CRYPTO)
 needs.algorithm-tests := $(CROSS) gcc libc openssl-headers $(CRYPTO) $(REFERENCES)
 needs.fuzzers := $(needs.c-tests) LWIP_DIR clang libfuzzer llvm-symbolizer
-needs.coverage := $(needs.c-tests) gcovr extra.test
+needs.coverage := $(needs.c-tests) gcovr tshark extra.test
 needs.fuzz := $(needs.fuzzers)
 needs.test := $(needs.all) $(needs.c-tests) $(needs.algorithm-tests) STM32_METAPAC_DIR tshark ip \
     systemd-analyze extra.test $(needs.fuzzers) spin snmpwalk rsyslogd dnsmasq openocd smilint \

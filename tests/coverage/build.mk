@@ -39,7 +39,8 @@ coverage: $(COVERAGE_TESTS) $(COVERAGE)/simulate $(COVERAGE)/host/libferrule.so
 	    $$($(PYTHON) -c 'from tests.support import suite_samples as s; print(*s.each_algorithm())') || \
 	    { cat $(COVERAGE)/test_suites.log; exit 1; }
 	$(COVERAGE)/simulate 0 21 >$(COVERAGE)/simulate.log 2>&1 || { cat $(COVERAGE)/simulate.log; exit 1; }
-	BUILD=$(COVERAGE) $(PYTHON) -m pytest -q tests/protocol
+	BUILD=$(COVERAGE) $(PYTHON) -m pytest -q tests/protocol \
+	    tests/gateway/test_rpc_rules.py tests/gateway/test_warnings.py
 	echo "coverage: protocol/ and the engine, without the algorithms"
 	$(GCOVR) --filter '(protocol|gateway)/' --exclude protocol/algorithms/
 	echo "coverage: with the algorithms; the pages are in $(COVERAGE)/index.html"

@@ -10,7 +10,7 @@ enum {
 
 static int tag_of(const packet *frame)
 {
-    frl_ethernet header;
+    frl_ethernet header = {0};
     assert_true(frl_ethernet_parse(&header, frame->bytes, frame->size));
     return header.vlan ? header.vlan[2] << 8 | header.vlan[3] : NO_TAG;
 }
