@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ferrule.bench import build, cases, run
+from ferrule.bench import cases, run
 from ferrule.bench.chips import CHIPS
 from ferrule.bench.report import comparison, entries, peers
 from ferrule.bench.results import OURS
@@ -39,7 +39,7 @@ def guarded(case):
     ("cpu", "name"), [(cpu, name) for cpu, names in CASES.items() for name in names]
 )
 def test_instructions_and_sizes_have_not_grown(figures, cpu, name):
-    compiler = "gcc" + build.toolchain().split()[1].partition(".")[0]
+    compiler = "gcc" + figures.toolchain.split()[1].partition(".")[0]
     if compiler not in RECORDED:
         pytest.skip(f"limits.toml has no figures for {compiler}")
     found, recorded = guarded(figures.find(cpu, "O2").find(name)), RECORDED[compiler][cpu][name]

@@ -13,7 +13,7 @@ from tests.debian import images
 # What a network that inspects TLS, or has a proxy, needs.
 INHERITED = ("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "http_proxy", "https_proxy")
 CERTIFICATES = Path("/usr/local/share/ca-certificates")
-EXCUSES = ("CAPTURES=folder", "made with another compiler")
+ALLOWED_SKIPS = ("CAPTURES=folder", "made with another compiler")
 
 # Not chroot, in which Linux allows no user namespace. Whatever it starts ends with it.
 ENTER = """
@@ -58,4 +58,4 @@ def test_make_demo_and_make_test(tmp_path: Path) -> None:
     assert result.returncode == 0
     assert "using sudo for apt-get" in result.stdout and " passed" in result.stdout
     skipped = [line for line in result.stdout.splitlines() if line.startswith("SKIPPED")]
-    assert all(line.endswith(EXCUSES) for line in skipped)
+    assert all(line.endswith(ALLOWED_SKIPS) for line in skipped)

@@ -21,7 +21,7 @@ def assert_passes(name, *arguments, folder="host", **options):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_c_program(name, monkeypatch):
-    if name == "manage/test_power":  # This check makes each longjmp() very slow.
+    if name == "manage/test_power":  # This check of ASan's makes each longjmp() very slow.
         monkeypatch.setenv("ASAN_OPTIONS", "detect_stack_use_after_return=0")
     assert_passes(name)
 

@@ -171,12 +171,10 @@ def warnings(status: Status) -> list[str]:
         )
     if senders := [drop["source"] or "many others" for drop in _intrusions(status)]:
         of_peers = {station["address"] for station in status["stations"] if station["peer"]}
-        notes.append(
-            f"frames in clear are being refused from {_some(senders)} (claimed): an intruder, or "
-            "equipment without a gateway"
-            + ", unless its link has just left monitor mode"
-            * of_peers.issuperset(senders)
-        )
+        cause = "an intruder, or equipment without a gateway"
+        if of_peers.issuperset(senders):
+            cause += ", unless its link has just left monitor mode"
+        notes.append(f"frames in clear are being refused from {_some(senders)} (claimed): {cause}")
     notes += [
         f"the rule {rule['name']} is OPEN for another {math.ceil(rule['open_for'] / 60)} min"
         for rule in status["rules"]

@@ -21,14 +21,15 @@ def run(
         suites = {suite for config in configs for suite in config.suites}
         firmware = builds.to_flash(suites)
         spare = update_keys.owner(folder).spare
-        key = update_keys.signing_key(folder, update_keys.SPARE if replace_key else update_keys.KEY)
-        new_spare = keys.generate() if replace_key else None
-        if new_spare:
+        if replace_key:
+            key, new_spare = update_keys.signing_key(folder, update_keys.SPARE), keys.generate()
             spare = keys.public_bytes(new_spare)
+        else:
+            key = update_keys.signing_key(folder)
         image = signed_image.sign(firmware.code, key, version, counter, spare)
         # The keys change last: a second try would replace them again, by one that no board knows.
         with files.draft_of(output, image.data, secret=False):
-            if new_spare:
+            if replace_key:
                 update_keys.replace(folder, key, new_spare)
                 terminal.say(f"Replaced the update key. Now {update_keys.advice(folder)}.")
         facts = f"firmware {image.version}, with the security counter {image.security_counter}"
